@@ -1,0 +1,51 @@
+"""Finds the events in text, and shows why it found each.
+
+>>> import eventlens
+>>> [event.type for event in eventlens.load().detect("Police arrested him.").events]
+['Arrest']
+"""
+
+from eventlens.data.records import (
+    Argument,
+    Document,
+    Event,
+    Explanation,
+    Flip,
+    Part,
+    Rival,
+    Span,
+    WordWeight,
+)
+from eventlens.doors.detector import Detector, load
+from eventlens.doors.output import write
+from eventlens.doors.training import train
+from eventlens.errors import EventlensError, InputError, ModelError, UsageError
+from eventlens.formats.sources import read
+from eventlens.learning.settings import Settings
+from eventlens.scoring.evaluation import Evaluation, evaluate
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Argument",
+    "Detector",
+    "Document",
+    "Evaluation",
+    "Event",
+    "EventlensError",
+    "Explanation",
+    "Flip",
+    "InputError",
+    "ModelError",
+    "Part",
+    "Rival",
+    "Settings",
+    "Span",
+    "UsageError",
+    "WordWeight",
+    "evaluate",
+    "load",
+    "read",
+    "train",
+    "write",
+]

@@ -1,0 +1,5 @@
+"""`python -m eventlens`."""
+
+from eventlens.doors.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Documents and their parts: records, sentences, words and windows."""

@@ -1,0 +1,130 @@
+"""Words, their pieces, and the windows that a network reads. Training and detection share them."""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain, islice
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from eventlens.data.records import Span
+from eventlens.data.sentences import split_sentences
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+# A word is a run of letters and digits, or one other visible character. Punctuation never joins
+# a word, so "withdrew," reads as "withdrew ," does. Scripts without spaces go by the character.
+_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+_WORD = regex.compile(
+    rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]{{0,63}}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1
+)
+_PLAIN = str.maketrans("‘’`“”", "'''\"\"", "\u00ad")
+_MAX_WORD_PIECES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A sentence, or a part of one that is too long for the network.
+
+    Windows of a long sentence overlap. Each word is owned by one of them, which decides on it.
+    """
+
+    text: str  # The whole document's.
+    starts: tuple[int, ...]  # [words]
+    ends: tuple[int, ...]  # [words]
+    ids: Ints  # [pieces], special pieces included
+    firsts: Ints  # [words + 1], where each word's pieces begin, and where the last one's end
+    owned: range
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def rows(self) -> Ints:
+        """The pieces whose vectors are kept: the opening one, one a word, the closing one."""
+        return np.concatenate([[0], self.firsts[:-1], [len(self.ids) - 1]])
+
+    def span(self, words: range) -> Span:
+        """The text that some neighbouring words cover."""
+        start, end = self.starts[words.start], self.ends[words.stop - 1]
+        return Span(start=start, end=end, text=self.text[start:end])
+
+    def words_in(self, start: int, end: int) -> range:
+        """The words that overlap these offsets."""
+        return range(bisect_right(self.ends, start), bisect_left(self.starts, end))
+
+    def mask_of(self, words: range) -> Bools:
+        """True [words] at these words."""
+        mask = np.zeros(len(self), bool)
+        mask[words.start : words.stop] = True
+        return mask
+
+    def masked(self, visible: Bools, mask_id: int) -> Ints:
+        """Piece ids [..., pieces] with the words that are not `visible` [..., words] hidden."""
+        ids = np.tile(self.ids, (*visible.shape[:-1], 1))
+        hidden = np.repeat(~visible, np.diff(self.firsts), axis=-1)
+        ids[..., self.firsts[0] : self.firsts[-1]][hidden] = mask_id
+        return ids
+
+
+class Splitter:
+    """Cuts texts into windows of at most `max_pieces` pieces."""
+
+    def __init__(self, tokenizer: Tokenizer, *, max_pieces: int, mask_id: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.tokenizer = tokenizer
+        self._mask_id = mask_id
+        probe = tokenizer.encode("a")
+        opening = probe.special_tokens_mask.index(0)
+        closing = len(probe.ids) - probe.special_tokens_mask[::-1].index(0)
+        self._opening, self._closing = probe.ids[:opening], probe.ids[closing:]
+        self._room = max_pieces - len(self._opening) - len(self._closing)
+        self._pieces = lru_cache(maxsize=50_000)(self._encode_word)
+
+    def windows(self, text: str) -> Iterator[Window]:
+        """Yield the windows of a text, lazily and in order."""
+        for start, end in split_sentences(text):
+            yield from self._sentence_windows(text, _WORD.finditer(text, start, end))
+
+    def _sentence_windows(self, text: str, rest: Iterator[regex.Match[str]]) -> Iterator[Window]:
+        words: list[regex.Match[str]] = []
+        first_owned = 0
+        while True:
+            words += islice(rest, self._room + 1 - len(words))
+            if not words:
+                return
+            pieces = [self._pieces(word[0]) for word in words]
+            firsts = list(accumulate(map(len, pieces), initial=0))
+            count = bisect_right(firsts, self._room) - 1
+            last = count == len(words)
+            # A cut window leaves its last sixth to the next, which sees both sides of those words.
+            margin = self._room // 6
+            stop = count if last else bisect_right(firsts, firsts[count] - margin) - 1
+            stop = max(stop, first_owned + 1)
+            starts, ends = zip(*(word.span() for word in words[:count]), strict=True)
+            yield Window(
+                text,
+                starts,
+                ends,
+                np.array([*self._opening, *chain(*pieces[:count]), *self._closing], np.int64),
+                np.array(firsts[: count + 1], np.int64) + len(self._opening),
+                range(first_owned, stop),
+            )
+            if last:
+                return
+            kept = bisect_left(firsts, firsts[stop] - margin)
+            words, first_owned = words[kept:], stop - kept
+
+    def _encode_word(self, word: str) -> tuple[int, ...]:
+        plain = unicodedata.normalize("NFKC", word.translate(_PLAIN)).encode(errors="replace")
+        # The space makes byte-level tokenizers read a whole word, not the tail of another.
+        ids = self.tokenizer.encode(" " + plain.decode(), add_special_tokens=False).ids
+        return tuple(ids[:_MAX_WORD_PIECES]) or (self._mask_id,)

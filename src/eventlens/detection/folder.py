@@ -1,0 +1,163 @@
+"""The model folder: what its `model.json` says, and the check that its files are whole."""
+
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from tokenizers import Tokenizer
+
+from eventlens.data.windows import Splitter
+from eventlens.errors import ModelError
+
+FORMAT_VERSION = 1
+BUILT_IN = Path(__file__).parent.parent / "builtin"
+
+CONFIG = "model.json"
+ENCODER = "encoder.json"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = "weights.safetensors"
+TRIGGER_GRAPH = "triggers.onnx"
+EVENT_GRAPH = "events.onnx"
+CARD = "README.md"
+FILES = (CONFIG, ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH, EVENT_GRAPH, CARD)
+
+RESTORE = "Copy or train the model again; for the built-in model, reinstall eventlens."
+
+
+class EventType(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One type of event and the roles that its arguments may have."""
+
+    name: str
+    definition: str = ""
+    roles: tuple[str, ...] = ()
+
+
+class Dataset(msgspec.Struct, frozen=True):
+    """Labels that a model was trained on."""
+
+    name: str
+    documents: int
+    events: int
+
+
+class About(msgspec.Struct, frozen=True, kw_only=True):
+    """What the model card says. Nothing here changes a prediction."""
+
+    name: str = ""
+    licence: str = ""
+    credit: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+    data: tuple[Dataset, ...] = ()
+    scores: dict[str, dict[str, float]] = {}
+    training: tuple[dict[str, Any], ...] = ()
+
+
+class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
+    """The contents of `model.json`."""
+
+    format_version: int = FORMAT_VERSION
+    architecture: str = "tagger"
+    encoder: str
+    trigger_layers: int | None = None
+    max_pieces: int
+    mask_id: int
+    threshold: float = 0.5
+    role_threshold: float = 0.3
+    knows_happened: bool = False
+    about: About = About()
+    checksums: dict[str, int] = {}
+    types: tuple[EventType, ...]
+
+    @property
+    def type_names(self) -> list[str]:
+        return [event_type.name for event_type in self.types]
+
+    @property
+    def role_names(self) -> list[str]:
+        """Every role of any type, in the order of the network's table."""
+        return sorted({role for event_type in self.types for role in event_type.roles})
+
+    @property
+    def reads_events(self) -> bool:
+        """Whether the model has a second stage, for roles or for `happened`."""
+        return self.knows_happened or any(event_type.roles for event_type in self.types)
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+class ModelFolder:
+    """A model on disk whose files have been checked."""
+
+    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
+        self.path = BUILT_IN if model is None else _locate(model)
+        self.config = _read_config(self.path / CONFIG)
+        needed = [ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH]
+        for name in needed + [EVENT_GRAPH] * self.config.reads_events:
+            file = self.path / name
+            if not file.is_file():
+                raise ModelError(f"{file}: missing. {RESTORE}")
+            if checksum(file) != self.config.checksums.get(name):
+                raise ModelError(f"{file}: damaged or cut short. {RESTORE}")
+
+    def splitter(self) -> Splitter:
+        """The model's way of cutting text."""
+        tokenizer = Tokenizer.from_file(str(self.path / TOKENIZER))
+        return Splitter(tokenizer, max_pieces=self.config.max_pieces, mask_id=self.config.mask_id)
+
+
+def write_config(config: ModelConfig, folder: Path) -> None:
+    """Write `model.json`."""
+    (folder / CONFIG).write_bytes(
+        msgspec.json.format(msgspec.json.encode(config), indent=1) + b"\n"
+    )
+
+
+def checksum(file: Path) -> int:
+    """CRC-32: enough to notice damage, and quick enough to run at every start."""
+    value = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**20):
+            value = zlib.crc32(block, value)
+    return value
+
+
+def _read_config(file: Path) -> ModelConfig:
+    if not file.is_file():
+        raise ModelError(f"{file}: missing. Name a folder that `eventlens train` has finished.")
+    data = file.read_bytes()
+    try:
+        version = msgspec.json.decode(data, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                f"{file}: format {version} is newer than this release. Upgrade eventlens."
+            )
+        return msgspec.json.decode(data, type=ModelConfig)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ModelError(f"{file}: damaged ({error}). {RESTORE}") from None
+
+
+def _locate(model: str | os.PathLike[str]) -> Path:
+    path = Path(model)
+    if path.is_dir():
+        return path
+    # A mistyped local path should not become a request to a server.
+    hub_name = isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model)
+    if not hub_name or path.parent.exists():
+        raise ModelError(
+            f"{path}: no such model folder. Check the path, or omit it for the built-in model."
+        )
+
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(str(model), allow_patterns=list(FILES)))
+    except Exception as error:  # The hub client raises from several unrelated families.
+        raise ModelError(
+            f"{model}: neither a folder nor a model that the Hugging Face hub gives "
+            f"({type(error).__name__}). Check the name and the connection."
+        ) from None

@@ -1,0 +1,55 @@
+"""An ordered map on threads that reads only a little ahead."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(
+    function: Callable[[_In], _Out], items: Iterable[_In], *, threads: int, chunk: int
+) -> Iterator[_Out]:
+    """Like `map`. If `items` raises, the results of the items before that come first.
+
+    Tasks grow from one item to `chunk`, so a small job spreads over the threads too.
+    """
+    pending: deque[Future[list[_Out]]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    failure: list[Exception] = []
+
+    def tasks() -> Iterator[list[_In]]:
+        task: list[_In] = []
+        try:
+            for count, item in enumerate(items):
+                task.append(item)
+                if len(task) >= min(chunk, count // (4 * threads)):
+                    yield task
+                    task = []
+        except Exception as error:
+            failure.append(error)
+        if task:
+            yield task
+
+    def work(task: list[_In]) -> list[_Out]:
+        return [function(item) for item in task]
+
+    try:
+        for task in tasks():
+            pending.append(pool.submit(work, task))
+            while pending and (len(pending) > 4 * threads or pending[0].done()):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if failure:
+        raise failure[0]

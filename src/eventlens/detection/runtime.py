@@ -1,0 +1,65 @@
+"""A model folder's two graphs on ONNX Runtime."""
+
+from functools import cached_property
+
+import numpy as np
+import onnxruntime
+
+from eventlens.data.windows import Floats, Ints
+from eventlens.detection import folder as files
+from eventlens.detection.folder import ModelFolder
+from eventlens.errors import ModelError
+
+_BATCH_PIECES = 256  # Larger batches fall out of the processor's cache and run slower.
+
+
+class Runtime:
+    """Each call uses one core and releases the interpreter, so threads scale it."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._folder = folder
+        self._tagger = self._open(files.TRIGGER_GRAPH)
+
+    def tag(self, ids: Ints, rows: Ints) -> tuple[Floats, Floats]:
+        """Class probabilities [rows, classes] and vectors [rows, hidden] of one window."""
+        probabilities, vectors = self._tagger.run(None, {"ids": ids[None], "rows": rows[None]})
+        return probabilities[0], vectors[0]
+
+    def classify(self, ids: Ints, rows: Ints) -> Floats:
+        """Class probabilities [variants, rows, classes] for `ids` [variants, pieces]."""
+        size = max(1, _BATCH_PIECES // ids.shape[1])
+        results = []
+        for start in range(0, len(ids), size):
+            batch = ids[start : start + size]
+            inputs = {"ids": batch, "rows": np.tile(rows, (len(batch), 1))}
+            results += self._tagger.run(["probabilities"], inputs)
+        return np.concatenate(results)
+
+    def read(self, vectors: Floats, triggers: Ints, roles: Ints) -> tuple[Floats, Ints, Floats]:
+        """Span scores and roles [events, first word, last word], and `happened` [events]."""
+        inputs = {"vectors": vectors, "triggers": triggers, "roles": roles}
+        scores, best_roles, happened = self._reader.run(None, inputs)
+        return scores, best_roles, happened
+
+    @cached_property
+    def _reader(self) -> onnxruntime.InferenceSession:
+        return self._open(files.EVENT_GRAPH)
+
+    def _open(self, name: str) -> onnxruntime.InferenceSession:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It keeps a plan for every input shape it has seen.
+        options.log_severity_level = 3
+        path = self._folder.path / name
+        try:
+            return onnxruntime.InferenceSession(
+                path,
+                options,
+                providers=["CPUExecutionProvider"],
+                # On a CPU the fused operator is slower than the two that it replaces.
+                disabled_optimizers=["SkipLayerNormFusion"],
+            )
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            cause = str(error).partition("\n")[0]
+            raise ModelError(f"{path}: cannot be run ({cause}). Upgrade onnxruntime.") from None

@@ -1,0 +1,45 @@
+"""From each word's class probabilities to triggers.
+
+A word's class is "no event", "inside" (it continues the trigger before it), or an event type
+(a trigger of that type begins here). A trigger's score is that of its first word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eventlens.data.windows import Floats, Ints
+
+NO_EVENT, INSIDE, FIRST_TYPE = 0, 1, 2
+
+
+class Trigger(NamedTuple):
+    """Words of a window, and the index of an event type."""
+
+    words: range
+    type: int
+    score: float = 1.0
+
+
+def decide(probabilities: Floats, threshold: float) -> Ints:
+    """The class [...] of each word, from its probabilities [..., classes] alone."""
+    types = probabilities[..., FIRST_TYPE:]
+    best, inside = types.max(-1), probabilities[..., INSIDE]
+    otherwise = np.where(inside > np.maximum(best, probabilities[..., NO_EVENT]), INSIDE, NO_EVENT)
+    return np.where(
+        (best >= threshold) & (best >= inside), types.argmax(-1) + FIRST_TYPE, otherwise
+    )
+
+
+def decode_triggers(probabilities: Floats, owned: range, threshold: float) -> list[Trigger]:
+    """The triggers that begin at `owned` words, from probabilities [words, classes]."""
+    classes = [*decide(probabilities, threshold).tolist(), NO_EVENT]
+    triggers = []
+    for first in owned:
+        if (label := classes[first]) >= FIRST_TYPE:
+            stop = first + 1
+            while classes[stop] == INSIDE:
+                stop += 1
+            score = float(probabilities[first, label])
+            triggers.append(Trigger(range(first, stop), label - FIRST_TYPE, score))
+    return triggers

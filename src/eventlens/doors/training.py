@@ -1,0 +1,50 @@
+"""Training as the package offers it: PyTorch is imported only when it is called."""
+
+import os
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from eventlens.data.records import Document
+from eventlens.errors import UsageError
+from eventlens.formats.sources import PathLike, read
+from eventlens.learning.settings import Settings
+
+Labels = PathLike | Iterable[PathLike] | Iterable[Document]
+_TRAIN_EXTRA = ("torch", "transformers", "safetensors", "onnx", "onnxscript")
+
+
+def train(
+    data: Labels,
+    output: PathLike,
+    *,
+    dev: Labels | None = None,
+    settings: Settings | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Train a model on labelled files or documents, and return its folder.
+
+    Repeat an interrupted call to resume it. Without `dev`, a tenth of the data is set aside.
+    """
+    if missing := [name for name in _TRAIN_EXTRA if find_spec(name) is None]:
+        raise UsageError(
+            f'training needs the "train" extra ({missing[0]} is missing). '
+            'In the eventlens checkout, run: pip install ".[train]"'
+        )
+    parts = _named(data)
+    dev_documents = None if dev is None else [d for part in _named(dev).values() for d in part]
+
+    from eventlens.learning import training
+
+    return training.train(parts, output, dev=dev_documents, settings=settings, overwrite=overwrite)
+
+
+def _named(labels: Labels) -> dict[str, list[Document]]:
+    """Documents under the names by which the model card will list them."""
+    parts: dict[str, list[Document]] = {}
+    for item in [labels] if isinstance(labels, str | os.PathLike) else labels:
+        if isinstance(item, Document):
+            parts.setdefault("documents", []).append(item)
+        else:
+            parts.setdefault(Path(item).resolve().name, []).extend(read(item, labels=True))
+    return parts

@@ -1,0 +1,1 @@
+"""Explanation methods and their metrics, each a function of a callable."""

@@ -1,0 +1,170 @@
+"""Turns labelled documents into what the network learns from, and counts what it cannot use."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eventlens.data.records import ANY_TYPE, Argument, Document, Event
+from eventlens.data.windows import Ints, Splitter, Window
+from eventlens.detection.arguments import RoleSpan
+from eventlens.detection.folder import ModelConfig
+from eventlens.detection.triggers import FIRST_TYPE, INSIDE, NO_EVENT, Trigger
+from eventlens.learning.settings import Settings
+
+IGNORED = -100
+ANY_TYPE_INDEX = -1
+
+
+@dataclass(frozen=True, slots=True)
+class EventTarget:
+    """What the event reader should say about one trigger. None stands for "not labelled"."""
+
+    trigger: Trigger
+    arguments: list[RoleSpan] | None
+    happened: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A window with a class for each word [words], and targets for its events."""
+
+    window: Window
+    classes: Ints
+    events: list[EventTarget]
+
+    @property
+    def teaches_triggers(self) -> bool:
+        return bool((self.classes != IGNORED).any())
+
+    @property
+    def stages(self) -> int:
+        """How far through the network it must go: 0 the tagger, 1 `happened`, 2 the roles."""
+        return bool(self.events) + any(event.arguments is not None for event in self.events)
+
+
+@dataclass
+class Account:
+    """Labels that training could not use as they were, counted by cause."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first_seen: dict[str, str] = field(default_factory=dict)
+
+    def note(self, cause: str, document: Document, label: Event | Argument) -> None:
+        self.counts[cause] += 1
+        text = document.text[label.start : label.end][:40]
+        place = document.origin or repr(document.text[:30])
+        self.first_seen.setdefault(cause, f"{text!r} at {label.start}:{label.end} of {place}")
+
+    def lines(self) -> list[str]:
+        return [
+            f"{cause}: {count}, such as {self.first_seen[cause]}"
+            for cause, count in self.counts.most_common()
+        ]
+
+
+class ExampleMaker:
+    """Lines labels up with a model's words, types and roles."""
+
+    def __init__(self, config: ModelConfig, splitter: Splitter, settings: Settings) -> None:
+        self._settings = settings
+        self.account = Account()
+        self._config, self._splitter = config, splitter
+        self._types = {name: index for index, name in enumerate(config.type_names)}
+
+    def __call__(self, documents: Iterable[Document]) -> list[Example]:
+        return [example for document in documents for example in self._examples(document)]
+
+    def _examples(self, document: Document) -> Iterator[Example]:
+        # One argument anywhere shows that roles were labelled, so the other spans are negatives.
+        has_roles = any(event.arguments for event in document.events)
+        tagging = not self._settings.freeze_triggers and (
+            document.labelled or self._settings.partial_triggers
+        )
+        waiting = sorted(document.events, key=lambda event: event.start)[::-1]
+        for window in self._splitter.windows(document.text):
+            negatives = tagging and document.labelled
+            classes = np.full(len(window), NO_EVENT if negatives else IGNORED, np.int64)
+            targets = []
+            while waiting and waiting[-1].start < window.ends[window.owned.stop - 1]:
+                event = waiting.pop()
+                trigger = self._trigger(document, window, event)
+                if trigger is None:
+                    continue
+                typed = trigger.type != ANY_TYPE_INDEX
+                if typed and tagging:
+                    self._tag(document, event, trigger, classes)
+                else:
+                    classes[list(trigger.words)] = IGNORED
+                arguments = (
+                    self._arguments(document, window, event) if has_roles and typed else None
+                )
+                if arguments is not None or event.happened is not None:
+                    targets.append(EventTarget(trigger, arguments, event.happened))
+            classes[: window.owned.start] = classes[window.owned.stop :] = IGNORED
+            yield Example(window, classes, targets)
+        for event in waiting:
+            self.account.note("triggers hold no word and are left out", document, event)
+
+    def _trigger(self, document: Document, window: Window, event: Event) -> Trigger | None:
+        if event.type != ANY_TYPE and event.type not in self._types:
+            self.account.note(
+                "events have a type that the model lacks and are left out", document, event
+            )
+            return None
+        words = self._words(document, window, event, "triggers")
+        return Trigger(words, self._types.get(event.type, ANY_TYPE_INDEX)) if words else None
+
+    def _tag(self, document: Document, event: Event, trigger: Trigger, classes: Ints) -> None:
+        tags = classes[trigger.words.start : trigger.words.stop]
+        if (tags > NO_EVENT).any():
+            self.account.note("triggers overlap an earlier one and are not tagged", document, event)
+            return
+        tags[0], tags[1:] = trigger.type + FIRST_TYPE, INSIDE
+
+    def _arguments(self, document: Document, window: Window, event: Event) -> list[RoleSpan]:
+        roles = self._config.types[self._types[event.type]].roles
+        spans: dict[range, RoleSpan] = {}
+        for argument in event.arguments:
+            if argument.role not in roles:
+                self.account.note(
+                    "arguments have a role that their type lacks and are left out",
+                    document,
+                    argument,
+                )
+            elif argument.start >= window.ends[-1] or argument.end <= window.starts[0]:
+                self.account.note(
+                    "arguments lie outside their trigger's sentence and are left out",
+                    document,
+                    argument,
+                )
+            elif (words := self._words(document, window, argument, "arguments")) in spans:
+                self.account.note(
+                    "arguments share their span with another and are left out", document, argument
+                )
+            elif words:
+                spans[words] = RoleSpan(words, roles.index(argument.role))
+        return list(spans.values())
+
+    def _words(
+        self, document: Document, window: Window, label: Event | Argument, kind: str
+    ) -> range:
+        start, end = label.start, label.end
+        if len(label.fragments) > 1:
+            self.account.note(f"{kind} have gaps; only the first part is learned", document, label)
+            start, end = label.fragments[0].start, label.fragments[0].end
+        words = window.words_in(start, end)
+        if not words:
+            self.account.note(f"{kind} hold no word and are left out", document, label)
+            return words
+        span = window.span(words)
+        if span.start < start or span.end > end:
+            self.account.note(
+                f"{kind} begin or end inside a word; the whole word is learned", document, label
+            )
+        elif span.text != document.text[start:end].strip():
+            self.account.note(
+                f"{kind} cross a sentence's edge; the part within is learned", document, label
+            )
+        return words

@@ -1,0 +1,117 @@
+"""Scores a network on dev after each epoch, and finds the thresholds at which it does best."""
+
+from collections.abc import Callable, Hashable, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+import torch
+
+from eventlens.data.windows import Floats, Ints
+from eventlens.detection.arguments import RoleSpan, decode_arguments
+from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, decode_triggers
+from eventlens.learning.batches import Collator, group
+from eventlens.learning.examples import IGNORED, Example
+from eventlens.learning.network import Network
+from eventlens.learning.objective import run
+from eventlens.learning.reader import best_roles
+from eventlens.scoring.metrics import Tally
+
+# Nearest the middle first: on a tie, as small dev sets give, the less extreme threshold wins.
+_THRESHOLDS = sorted((step / 20 for step in range(2, 15)), key=lambda value: abs(value - 0.4))
+_Item = TypeVar("_Item")
+_Labels = list[tuple[str, Hashable]]
+
+
+class Validation(msgspec.Struct, frozen=True):
+    """Dev scores in percent, by task, and the thresholds that gave them."""
+
+    scores: dict[str, float]
+    thresholds: dict[str, float]
+
+    @property
+    def quality(self) -> float:
+        """The one figure by which the best epoch is chosen."""
+        return fmean(self.scores.values()) if self.scores else 0.0
+
+
+@torch.no_grad()
+def validate(network: Network, examples: Sequence[Example], collate: Collator) -> Validation:
+    """Trigger F1, role F1 given the gold triggers, and closeness on `happened`, where labelled."""
+    network.eval()
+    random = np.random.default_rng(0)
+    words: list[tuple[Example, Floats]] = []
+    spans: list[tuple[list[RoleSpan], list[RoleSpan]]] = []
+    errors: list[float] = []
+    for members in group(examples, 1024, random):
+        batch = collate(members, random)
+        output = run(network, batch)
+        for example, probabilities in zip(
+            members, output.classes.softmax(-1).cpu().numpy(), strict=True
+        ):
+            if example.teaches_triggers:
+                words.append((example, probabilities[: len(example.window)].copy()))
+        if batch.events is None or output.happened is None:
+            continue
+        targets = batch.events.targets
+        for target, happened in zip(targets, output.happened.sigmoid().tolist(), strict=True):
+            if target.happened is not None:
+                errors.append(abs(target.happened - happened))
+        if output.spans is not None:
+            scores, roles = (tensor.cpu().numpy() for tensor in best_roles(output.spans))
+            spans += [
+                (target.arguments, decode_arguments(scores[index], roles[index], min(_THRESHOLDS)))
+                for index, target in enumerate(targets)
+                if target.arguments is not None
+            ]
+
+    result = Validation({}, {})
+    if any((example.classes >= FIRST_TYPE).any() for example, _ in words):
+        result.scores["triggers"], result.thresholds["threshold"] = _best(words, _trigger_labels)
+    if spans:
+        result.scores["roles"], result.thresholds["role_threshold"] = _best(spans, _role_labels)
+    if errors:
+        result.scores["happened"] = 100 * (1 - fmean(errors))
+    return result
+
+
+def _best(
+    items: Sequence[_Item], labels: Callable[[_Item, float], tuple[_Labels, _Labels]]
+) -> tuple[float, float]:
+    """The highest micro F1, and its threshold."""
+
+    def f1(threshold: float) -> float:
+        tally = Tally()
+        for item in items:
+            tally.add(*labels(item, threshold))
+        return tally.micro().f1
+
+    return max(((f1(threshold), threshold) for threshold in _THRESHOLDS), key=lambda pair: pair[0])
+
+
+def _trigger_labels(item: tuple[Example, Floats], threshold: float) -> tuple[_Labels, _Labels]:
+    example, probabilities = item
+    owned = example.window.owned
+    gold = decode_triggers(_certain(example.classes, probabilities), owned, 0.5)
+    predicted = decode_triggers(probabilities, owned, threshold)
+    return (
+        [(str(t.type), t.words) for t in gold],
+        [(str(t.type), t.words) for t in predicted if example.classes[t.words.start] != IGNORED],
+    )
+
+
+def _certain(classes: Ints, like: Floats) -> Floats:
+    probabilities = np.zeros_like(like)
+    probabilities[np.arange(len(classes)), classes.clip(min=NO_EVENT)] = 1
+    return probabilities
+
+
+def _role_labels(
+    item: tuple[list[RoleSpan], list[RoleSpan]], threshold: float
+) -> tuple[_Labels, _Labels]:
+    gold, predicted = item
+    return (
+        [(str(span.role), span.words) for span in gold],
+        [(str(span.role), span.words) for span in predicted if span.score >= threshold],
+    )

@@ -1,0 +1,114 @@
+"""Scores predicted documents against gold ones: triggers, arguments and `happened`."""
+
+import statistics
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+
+from eventlens.data.records import ANY_TYPE, Document, Event
+from eventlens.errors import InputError
+from eventlens.scoring.metrics import CountedScore, Score, Tally
+
+
+class HappenedScore(msgspec.Struct, frozen=True):
+    """Agreement on `happened`. `pearson` is None where either side does not vary."""
+
+    pearson: float | None
+    accuracy: float
+    events: int
+
+
+class Evaluation(msgspec.Struct, frozen=True):
+    """All scores of one run. A part is None where the gold data or the model lacks it."""
+
+    documents: int
+    micro: Score
+    macro: Score
+    types: dict[str, CountedScore]
+    arguments: CountedScore | None = None
+    arguments_given_triggers: CountedScore | None = None
+    happened: HappenedScore | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scores as JSON data, rounded to three decimals."""
+        rounding = msgspec.json.Decoder(float_hook=lambda digits: round(float(digits), 3))
+        data: dict[str, Any] = rounding.decode(msgspec.json.encode(self))
+        return data
+
+
+class Evaluator:
+    """Takes documents one at a time, so that memory does not grow with their text."""
+
+    def __init__(self) -> None:
+        self._documents = 0
+        self._triggers, self._arguments, self._given = Tally(), Tally(), Tally()
+        self._happened: list[tuple[float, float]] = []
+
+    def add(self, gold: Document, predicted: Document, given: Document | None = None) -> None:
+        """Count one document. `given` is the model's output when it is told the gold triggers."""
+        self._documents += 1
+        events = [event for event in predicted.events if event.detected]
+        typed = [event for event in gold.events if event.type != ANY_TYPE]
+        # Where the gold events are not complete, a prediction elsewhere is neither right nor wrong.
+        known = {(event.start, event.end) for event in typed}
+        judged = [event for event in events if gold.labelled or (event.start, event.end) in known]
+        self._triggers.add(map(_trigger, typed), map(_trigger, judged))
+        self._arguments.add(_arguments(typed), _arguments(judged))
+        if given is not None:
+            events = list(given.events)
+            types = {event.type for event in events}
+            self._given.add(_arguments(e for e in typed if e.type in types), _arguments(events))
+        happened = {(event.start, event.end): event.happened for event in events}
+        for event in gold.events:
+            guess = happened.get((event.start, event.end))
+            if event.happened is not None and guess is not None:
+                self._happened.append((event.happened, guess))
+
+    def result(self) -> Evaluation:
+        """The scores so far."""
+        return Evaluation(
+            self._documents,
+            self._triggers.micro(),
+            self._triggers.macro(),
+            self._triggers.by_label(),
+            self._arguments.overall() if self._arguments.gold else None,
+            self._given.overall() if self._given.gold else None,
+            _agreement(self._happened) if self._happened else None,
+        )
+
+
+def evaluate(gold: Iterable[Document], predicted: Iterable[Document]) -> Evaluation:
+    """Score stored predictions. They must be for the same texts as `gold`, in the same order."""
+    remedy = "Run `eventlens detect` on the gold file to get one prediction a document, in order."
+    evaluator = Evaluator()
+    for truth, guess in zip_longest(gold, predicted):
+        if guess is None:
+            raise InputError(f"{truth.origin}: the predictions end before this document. {remedy}")
+        if truth is None:
+            raise InputError(f"{guess.origin}: more predictions than gold documents. {remedy}")
+        if truth.text != guess.text:
+            raise InputError(f"{guess.origin}: the text is not that of {truth.origin}. {remedy}")
+        evaluator.add(truth, guess)
+    return evaluator.result()
+
+
+def _trigger(event: Event) -> tuple[str, Hashable]:
+    return event.type, (event.start, event.end)
+
+
+def _arguments(events: Iterable[Event]) -> Iterator[tuple[str, Hashable]]:
+    for event in events:
+        for argument in event.arguments:
+            yield argument.role, (_trigger(event), argument.start, argument.end)
+
+
+def _agreement(pairs: list[tuple[float, float]]) -> HappenedScore:
+    gold, predicted = zip(*pairs, strict=True)
+    varies = len(set(gold)) > 1 and len(set(predicted)) > 1
+    return HappenedScore(
+        statistics.correlation(gold, predicted) if varies else None,
+        100 * statistics.fmean((truth >= 0.5) == (guess >= 0.5) for truth, guess in pairs),
+        len(pairs),
+    )

@@ -1,0 +1,73 @@
+"""Precision, recall and F1 on exact spans, in percent."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import msgspec
+
+
+class Score(msgspec.Struct, frozen=True):
+    """Precision, recall and F1, in percent."""
+
+    precision: float
+    recall: float
+    f1: float
+
+
+class CountedScore(Score, frozen=True):
+    """A score with the counts behind it."""
+
+    gold: int
+    predicted: int
+    correct: int
+
+
+@dataclass
+class Tally:
+    """Counts of gold, predicted and correct items for each label."""
+
+    gold: Counter[str] = field(default_factory=Counter)
+    predicted: Counter[str] = field(default_factory=Counter)
+    correct: Counter[str] = field(default_factory=Counter)
+
+    def add(
+        self, gold: Iterable[tuple[str, Hashable]], predicted: Iterable[tuple[str, Hashable]]
+    ) -> None:
+        """Count one document's items, each a label and a place. A repeated item counts once."""
+        golds, predictions = set(gold), set(predicted)
+        self.gold.update(label for label, _ in golds)
+        self.predicted.update(label for label, _ in predictions)
+        self.correct.update(label for label, _ in golds & predictions)
+
+    def micro(self) -> Score:
+        """The score over all items."""
+        return _score(self.gold.total(), self.predicted.total(), self.correct.total())
+
+    def macro(self) -> Score:
+        """The plain mean over every label that is in the gold data or was predicted."""
+        scores = [msgspec.structs.astuple(score)[:3] for score in self.by_label().values()]
+        return Score(*map(fmean, zip(*scores, strict=True))) if scores else Score(0.0, 0.0, 0.0)
+
+    def by_label(self) -> dict[str, CountedScore]:
+        """The score of each label."""
+        return {label: self._of([label]) for label in sorted(self.gold | self.predicted)}
+
+    def overall(self) -> CountedScore:
+        """The micro score with its counts."""
+        return self._of(self.gold | self.predicted)
+
+    def _of(self, labels: Iterable[str]) -> CountedScore:
+        counts = [
+            sum(c[label] for label in labels) for c in (self.gold, self.predicted, self.correct)
+        ]
+        return CountedScore(*msgspec.structs.astuple(_score(*counts)), *counts)
+
+
+def _score(gold: int, predicted: int, correct: int) -> Score:
+    if not correct:
+        return Score(0.0, 0.0, 0.0)
+    return Score(
+        100 * correct / predicted, 100 * correct / gold, 200 * correct / (gold + predicted)
+    )

@@ -1,0 +1,77 @@
+"""Cuts a sentence into the stretches that every view draws: arguments, trigger, weighted words."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from eventlens.data.excerpts import printable
+from eventlens.data.records import Argument, Explanation, Part, Span, WordWeight
+
+# The weight at which a word is drawn at full strength, unless another in its sentence weighs more.
+_STRONG = {"probability": 0.2, "log-odds": 2.0}
+_FAINTEST = 0.06
+
+
+class Mark(NamedTuple):
+    """A stretch of text. `strength` runs from -1 (against the type) to 1 (for it)."""
+
+    text: str
+    trigger: bool
+    weight: float
+    strength: float
+
+
+class Phrase(NamedTuple):
+    """Marks that make up one argument, or that lie between arguments if `role` is None."""
+
+    role: str | None
+    marks: list[Mark]
+
+
+def phrases(
+    sentence: Span,
+    trigger: tuple[int, int],
+    arguments: Sequence[Argument | Part],
+    explanation: Explanation | None,
+) -> list[Phrase]:
+    """The whole sentence, in order."""
+    words = {word.start: word for word in notable_words(explanation)} if explanation else {}
+    scale = _scale(explanation) if explanation else 1.0
+    spans = [(a.start or 0, a.end or 0, a.role) for a in arguments]
+    cuts = {sentence.start, sentence.end, *trigger, *words, *(word.end for word in words.values())}
+    cuts.update(offset for start, end, _ in spans for offset in (start, end))
+
+    def owner(stretch: tuple[int, int]) -> tuple[int, int, str | None] | None:
+        return next((span for span in spans if span[0] <= stretch[0] < span[1]), None)
+
+    def mark(start: int, end: int) -> Mark:
+        weight = words[start].weight if start in words else 0.0
+        text = printable(sentence.text[start - sentence.start : end - sentence.start])
+        return Mark(text, trigger[0] <= start < trigger[1], weight, weight / scale)
+
+    return [
+        Phrase(span[2] if span else None, [mark(*stretch) for stretch in stretches])
+        for span, stretches in groupby(pairwise(sorted(cuts)), owner)
+    ]
+
+
+def notable_words(explanation: Explanation) -> list[WordWeight]:
+    """The words that weigh enough to draw, the heaviest first."""
+    least = _FAINTEST * _scale(explanation)
+    return sorted(
+        (w for w in explanation.words if abs(w.weight) >= least), key=lambda w: -abs(w.weight)
+    )
+
+
+def part_label(part: Part) -> str:
+    """What a part is called in a view."""
+    return {"trigger": "trigger alone", "rest": "other words"}.get(part.kind, part.role or "")
+
+
+def happened_label(happened: float | None) -> str:
+    """`happened` in words."""
+    return "" if happened is None else "happened" if happened >= 0.5 else "not stated as fact"
+
+
+def _scale(explanation: Explanation) -> float:
+    return max([_STRONG[explanation.word_unit], *(abs(word.weight) for word in explanation.words)])

@@ -1,0 +1,94 @@
+"""Events for a terminal. Brackets and signs carry all that colour does."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from eventlens.data.excerpts import document_name, excerpts, printable
+from eventlens.data.records import Document, Event, Explanation, Span
+from eventlens.views.marks import Mark, happened_label, notable_words, part_label, phrases
+
+_BAR = 20
+
+
+def write(documents: Iterable[Document], stream: IO[str]) -> None:
+    """Draw each document as it arrives."""
+    console = Console(file=stream)
+    for number, document in enumerate(documents, 1):
+        named = document.id is not None or document.origin
+        if named:
+            console.print(Text(printable(document_name(document, number)), "bold underline"))
+        if not document.events:
+            console.print(Text("No events found.\n", "dim"))
+        for event, sentence in excerpts(document):
+            console.print(_heading(event))
+            for line in _body(event, sentence):
+                console.print(Padding(line, (0, 0, 0, 2), expand=False))
+            console.print()
+
+
+def _heading(event: Event) -> Text:
+    heading = Text.assemble(
+        ("" if event.detected else "not ", "bold red"),
+        (printable(event.type), "bold cyan"),
+        f'  "{printable(event.text)}"',
+        (f" {event.start}:{event.end}", "dim"),
+    )
+    if event.score is not None:
+        heading.append(f"  score {event.score:.2f}")
+    if event.happened is not None:
+        label = f"  {happened_label(event.happened)} ({event.happened:.2f})"
+        heading.append(label, "green" if event.happened >= 0.5 else "yellow")
+    return heading
+
+
+def _body(event: Event, sentence: Span) -> Iterator[RenderableType]:
+    line = Text()
+    for phrase in phrases(sentence, (event.start, event.end), event.arguments, event.explanation):
+        if phrase.role is not None:
+            line.append(f"[{printable(phrase.role)}: ", "magenta")
+        for mark in phrase.marks:
+            line.append(f"*{mark.text}*" if mark.trigger else mark.text, _style(mark))
+        if phrase.role is not None:
+            line.append("]", "magenta")
+    yield line
+    if event.explanation is not None:
+        yield from _reasons(event.explanation)
+
+
+def _reasons(explanation: Explanation) -> Iterator[Text]:
+    yield Text(printable(explanation.summary), "italic")
+    for part in explanation.parts:
+        bar = ("█" if part.weight > 0 else "░") * round(_BAR * min(1, abs(part.weight)))
+        yield Text.assemble(
+            f"{round(part.weight, 2) + 0.0:+.2f} ",
+            (f"{bar:{_BAR}} ", "blue" if part.weight > 0 else "red"),
+            printable(part_label(part)),
+        )
+    words = notable_words(explanation)
+    unit = " (log-odds)" if explanation.word_unit == "log-odds" else ""
+    for side, sign, colour in (("for", 1, "blue"), ("against", -1, "red")):
+        listed = [f'"{printable(w.text)}" {w.weight:+.2f}' for w in words if sign * w.weight > 0][
+            :5
+        ]
+        if listed:
+            yield Text.assemble((f"{side}{unit}: ", colour), ", ".join(listed))
+    rivals = [
+        f"{printable(r.type or 'no event')} {r.score:.2f}"
+        for r in explanation.rivals
+        if r.score >= 0.005
+    ]
+    if rivals:
+        yield Text.assemble(("rivals: ", "dim"), ", ".join(rivals))
+
+
+def _style(mark: Mark) -> str:
+    if mark.trigger:
+        return "bold cyan"
+    if not mark.strength:
+        return ""
+    colour = "blue" if mark.strength > 0 else "red"
+    return f"bright_white on {colour}" if abs(mark.strength) > 0.4 else colour
