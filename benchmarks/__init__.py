@@ -1,0 +1,1 @@
+"""Accuracy, speed and faithfulness, each beside its peer in one run."""

@@ -1,0 +1,133 @@
+"""Speed, cold start and memory, beside BERT-base: `python -m benchmarks.speed DATA`."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+import psutil
+import torch
+
+import eventlens
+from benchmarks import peer
+from benchmarks.common import CLI, machine, model_option, parser, print_table
+
+SAMPLE = "The driver was beaten over the head by a thug."
+_MODES = {"triggers only": ["--no-arguments"], "with arguments": []}
+
+
+def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return median(times)
+
+
+def process_seconds(command: Sequence[str], repeats: int = 1) -> float:
+    # The peer's files are on disk by now; offline, it wastes no time asking for newer ones.
+    environment = os.environ | {"HF_HUB_OFFLINE": "1"}
+    return seconds(
+        lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True, env=environment),
+        repeats,
+    )
+
+
+def peak_megabytes(command: Sequence[str]) -> float:
+    """Sampled: the kernel's own figure for a child starts from this large process's."""
+    child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    while child.poll() is None:
+        peak = max(peak, child.memory_info().rss)
+        time.sleep(0.05)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return peak / 1e6
+
+
+def corpus(path: Path, texts: Sequence[str], count: int) -> str:
+    path.write_text(
+        "".join(json.dumps({"text": text}) + "\n" for text in islice(cycle(texts), count))
+    )
+    return str(path)
+
+
+def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
+    detect = [*CLI, "detect", *model_option(model)]
+    sample = random.Random(0).sample(texts, 480)
+    best, batch = peer.rate(sample, torch.float32)
+    rates = {f"BERT-base pipeline, fp32, warm, batches of {batch}": best}
+    if torch.cpu.get_capabilities().get("avx512_bf16"):
+        half, batch = peer.rate(sample, torch.bfloat16)
+        rates[f"BERT-base pipeline, bf16, warm, batches of {batch}"] = half
+    path = corpus(folder / "sentences.jsonl", texts, len(texts))
+    for mode, flags in _MODES.items():
+        rates[f"`detect`, {mode}, whole process"] = len(texts) / process_seconds(
+            [*detect, path, *flags]
+        )
+    part = texts[:2000]
+    (folder / "long.txt").write_text(" ".join(part), "utf-8")
+    rates["`detect`, with arguments, one long text file"] = len(part) / process_seconds(
+        [*detect, str(folder / "long.txt")]
+    )
+    detector = eventlens.load(model)
+    rates["Python `pipe`, with arguments"] = len(part) / seconds(lambda: list(detector.pipe(part)))
+    rates["Python `detect`, with arguments, a call a sentence"] = len(sample) / seconds(
+        lambda: [detector.detect(text) for text in sample]
+    )
+    print_table(
+        ["Run", "Sentences a second", "Times the peer"],
+        ([name, f"{r:.1f}", f"{r / best:.1f}"] for name, r in rates.items()),
+    )
+
+
+def report_cold_start(model: str | None) -> None:
+    theirs = process_seconds([sys.executable, "-m", "benchmarks.peer", SAMPLE], 3)
+    times = {"BERT-base pipeline": theirs}
+    for command in ("detect", "explain"):
+        times[f"`{command}`"] = process_seconds(
+            [*CLI, command, "--text", SAMPLE, *model_option(model)], 7
+        )
+    print_table(
+        ["First result", "Seconds", "Times faster"],
+        ([name, f"{t:.2f}", f"{theirs / t:.1f}"] for name, t in times.items()),
+    )
+
+
+def report_memory(texts: Sequence[str], model: str | None, folder: Path) -> None:
+    detect = [*CLI, "detect", *model_option(model)]
+    print_table(
+        ["Sentences, with arguments", "Peak memory, MB"],
+        (
+            [
+                f"{count:,}",
+                f"{peak_megabytes([*detect, corpus(folder / 'many.jsonl', texts, count)]):.0f}",
+            ]
+            for count in (10_000, 100_000)
+        ),
+    )
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--only", choices=["time", "memory"])
+    options = arguments.parse_args()
+    texts = [document.text for document in eventlens.read(options.data / "maven/test.jsonl.gz")]
+    print(machine())
+    with tempfile.TemporaryDirectory() as folder:
+        if options.only != "memory":
+            report_rates(texts, options.model, Path(folder))
+            report_cold_start(options.model)
+        if options.only != "time":
+            report_memory(texts, options.model, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
