@@ -29,6 +29,7 @@ SETTINGS = Settings(
     head_learning_rate=1.5e-3,
     batch_pieces=704,
     rare_weight=0.15,
+    precision="int8",
 )
 EXEMPLARS_PER_FRAME = 500
 GENERATED = 7000

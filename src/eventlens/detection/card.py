@@ -11,7 +11,7 @@ def model_card(config: ModelConfig) -> str:
         "What it finds": [
             f"{len(config.types)} event types, {with_roles} of them with roles.",
             f"`happened` is {'given' if config.knows_happened else 'null: it was not trained'}.",
-            f"Architecture `{config.architecture}` on `{config.encoder}`, stored in int8.",
+            f"Architecture `{config.architecture}` on `{config.encoder}`, in {config.precision}.",
             f"An event is reported from a score of {config.threshold}"
             + (f", an argument from {config.role_threshold}." if with_roles else "."),
         ],

@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from tokenizers import Tokenizer
@@ -62,6 +62,7 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     architecture: str = "tagger"
     encoder: str
     trigger_layers: int | None = None
+    precision: Literal["int8", "float32"] = "int8"
     max_pieces: int
     mask_id: int
     threshold: float = 0.5

@@ -1,14 +1,18 @@
 """A model folder's two graphs on ONNX Runtime."""
 
+import os
 from functools import cached_property
 
 import numpy as np
-import onnxruntime
 
 from eventlens.data.windows import Floats, Ints
 from eventlens.detection import folder as files
 from eventlens.detection.folder import ModelFolder
 from eventlens.errors import ModelError
+
+# Unless this is set when it is imported, ONNX Runtime keeps a device id and reports usage home.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 _BATCH_PIECES = 256  # Larger batches fall out of the processor's cache and run slower.
 
@@ -46,7 +50,7 @@ class Runtime:
         return self._open(files.EVENT_GRAPH)
 
     def _open(self, name: str) -> onnxruntime.InferenceSession:
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # For Windows, and for an earlier import.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It keeps a plan for every input shape it has seen.

@@ -13,6 +13,8 @@ from eventlens.data.records import Argument, Document, Event, Span
 from eventlens.errors import InputError
 from eventlens.formats.text import lines_of
 
+MAX_DEPTH = 100
+
 
 def _exact_number(digits: str) -> float | Decimal:
     """A float, unless that would change the value of one of the user's own fields."""
@@ -20,16 +22,27 @@ def _exact_number(digits: str) -> float | Decimal:
     return number if Decimal(repr(number)) == Decimal(digits) else Decimal(digits)
 
 
+def _plain(value: Any) -> Any:
+    """Fields from a data frame hold NumPy numbers, timestamps and the like."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 _DECODER = msgspec.json.Decoder(float_hook=_exact_number)
-_ENCODER = msgspec.json.Encoder(decimal_format="number")
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
 _LEFT_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_OTHER_JSON = re.compile(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)")
 _OWN_FIELDS = ("id", "text", "events", "labelled")
 
 
 def read(stream: io.BufferedReader, name: str, *, labels: bool) -> Iterator[Document | InputError]:
     """Yield a document, or the reason why not, for each line that is not blank."""
     encoding = json.detect_encoding(stream.peek(4)[:4])
-    for origin, line in lines_of(stream, name, encoding):
+    for number, (origin, line) in enumerate(lines_of(stream, name, encoding)):
+        if number == 0 and _OTHER_JSON.match(line):
+            raise InputError(
+                f"{origin}: a JSON list or an indented object, not JSON Lines. Write one object "
+                "a line; for a list, `jq -c '.[]'` does that."
+            )
         try:
             yield from_dict(_decode(line, origin), origin, labels=labels)
         except InputError as error:
@@ -79,15 +92,27 @@ def from_dict(record: object, origin: str, *, labels: bool) -> Document:
 
 def _decode(line: str, origin: str) -> Any:
     try:
-        return _DECODER.decode(line)
+        record = _DECODER.decode(line)
+        if line.count("[") + line.count("{") > MAX_DEPTH:
+            _check_depth(record, MAX_DEPTH)
+        return record
     except UnicodeError:
         raise InputError(f"{origin}: not UTF-8. Save the file as UTF-8.") from None
     except RecursionError:
-        raise InputError(f"{origin}: nested too deeply. Flatten the record.") from None
+        raise InputError(f"{origin}: nested over {MAX_DEPTH} deep. Flatten the record.") from None
     except (msgspec.DecodeError, ArithmeticError) as error:
         raise InputError(
             f"{origin}: {error}. Write one whole JSON object a line, or use --from text."
         ) from None
+
+
+def _check_depth(value: object, room: int) -> None:
+    """A record that only just decodes could still overflow the stack when it is written."""
+    if isinstance(value, dict | list):
+        if not room:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, room - 1)
 
 
 def _check_event(event: Event, text: str, origin: str) -> None:

@@ -3,7 +3,8 @@
 import copy
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import onnx
@@ -11,9 +12,10 @@ import onnxscript.optimizer
 import torch
 from torch import Tensor, nn
 
+from eventlens.errors import ModelError
 from eventlens.learning.network import Network
+from eventlens.learning.quantisation import INPUT_LEVELS, input_range, quantise, quantised_modules
 from eventlens.learning.reader import best_roles
-from eventlens.learning.weights import quantise, quantised_modules
 
 _OPSET = 23
 _PREFIX = "network."
@@ -21,16 +23,14 @@ _symbolic: Any = torch.onnx.ops.symbolic
 
 
 class _Int8Linear(nn.Module):
-    """Each row of the input gets its own scale, so a result never depends on its batch."""
-
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.weight, self.scale = map(nn.Buffer, quantise(linear))
         self.bias: Tensor | None = linear.bias
 
     def forward(self, vectors: Tensor) -> Tensor:
-        largest = vectors.abs().amax(-1, keepdim=True).clamp(min=1e-6)
-        step, zero = torch.tensor(1 / 127), torch.tensor(128, dtype=torch.uint8)
+        largest = input_range(vectors)
+        step, zero = torch.tensor(1 / INPUT_LEVELS), torch.tensor(128, dtype=torch.uint8)
         levels = _symbolic(
             "QuantizeLinear",
             (vectors / largest, step, zero),
@@ -146,7 +146,7 @@ def _trace(
     outputs: list[str],
 ) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), _explaining_failure():
         program: Any = torch.onnx.export(
             module.eval(),
             example,
@@ -170,6 +170,17 @@ def _trace(
     for info in model.graph.value_info:
         del info.metadata_props[:]
     return model
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[None]:
+    try:
+        yield
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise ModelError(
+            f"PyTorch cannot export this encoder to ONNX ({cause}). Choose another --encoder."
+        ) from error
 
 
 def _may_fold(node: Any) -> bool | None:

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,12 +18,23 @@ from eventlens.learning.checkpoint import Checkpoint, Progress
 from eventlens.learning.examples import Example
 from eventlens.learning.network import Network
 from eventlens.learning.objective import class_weights, loss, run
+from eventlens.learning.quantisation import rounded
 from eventlens.learning.settings import Settings
 from eventlens.learning.validation import Validation, validate
 
 _SAVE_EVERY_SECONDS = 120
 _WARM_UP = 0.06
+_INT8_MAY_COST = 1.0  # Points on dev.
 _log = logging.getLogger(__name__)
+
+
+class Fitted(NamedTuple):
+    """How a run ended. `best_epoch` counts from 1, and `validation` is that epoch's."""
+
+    epochs: int
+    best_epoch: int
+    validation: Validation
+    precision: str
 
 
 def fit(
@@ -34,8 +46,8 @@ def fit(
     settings: Settings,
     checkpoint_path: Path,
     fingerprint: str,
-) -> list[Validation]:
-    """Train, leave the best epoch's weights in `network`, and return each epoch's dev scores.
+) -> Fitted:
+    """Train, and leave the best epoch's weights in `network`.
 
     Every step seeds itself, so a resumed run ends exactly as an unbroken one does.
     """
@@ -90,7 +102,7 @@ def fit(
                     saved = time.monotonic()
 
             progress.history.append(result := validate(network, dev, collate))
-            if best_epoch(progress.history) == epoch:
+            if _best_epoch(progress.history) == epoch:
                 state.best = {
                     name: value.to("cpu", copy=True) for name, value in network.state_dict().items()
                 }
@@ -99,11 +111,20 @@ def fit(
             scores = ", ".join(f"{task} {score:.1f}" for task, score in result.scores.items())
             _log.info("Epoch %d of %d, on dev: %s", epoch + 1, epochs, scores)
 
-    network.cpu().eval().load_state_dict(state.best)
-    return progress.history
+    network.eval().load_state_dict(state.best)
+    best = _best_epoch(progress.history)
+    precision, result = settings.precision, progress.history[best]
+    if precision == "auto" and settings.freeze_triggers:
+        precision = config.precision
+    elif precision == "auto":
+        # Large encoders have a few huge activations, which leave the others too few of 8 bits.
+        cost = result.quality - validate(rounded(network), dev, collate).quality
+        precision = "int8" if cost <= _INT8_MAY_COST else "float32"
+    network.cpu()
+    return Fitted(epochs, best + 1, result, precision)
 
 
-def best_epoch(history: Sequence[Validation]) -> int:
+def _best_epoch(history: Sequence[Validation]) -> int:
     """The index of the epoch to keep: the best on dev, and of equals the latest."""
     return max(range(len(history)), key=lambda epoch: (history[epoch].quality, epoch))
 

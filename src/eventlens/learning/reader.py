@@ -28,8 +28,10 @@ class BothWays(nn.Module):
         events = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
         words = torch.arange(vectors.shape[1], device=vectors.device)
         mirror = torch.where(words < lengths[:, None], lengths[:, None] - 1 - words, words)
-        backwards = self.backwards(vectors[events, mirror])[0][events, mirror]
-        return torch.cat([self.forwards(vectors)[0], backwards], -1)
+        # Kernels for an LSTM in bf16 are missing on some processors, and this one is small.
+        with torch.autocast(vectors.device.type, enabled=False):
+            backwards = self.backwards(vectors.float()[events, mirror])[0][events, mirror]
+            return torch.cat([self.forwards(vectors.float())[0], backwards], -1)
 
 
 class EventReader(nn.Module):

@@ -7,6 +7,7 @@ from eventlens.errors import UsageError, unknown
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 DEFAULT_LAYERS = 6  # Of the default encoder; any other is kept whole.
 ARCHITECTURES = ("tagger",)
+PRECISIONS = ("auto", "int8", "float32")
 DEVICES = ("auto", "cpu", "cuda")
 
 
@@ -26,12 +27,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     batch_pieces: int = 512
     masking: float = 0.15
     rare_weight: float = 0.25
+    precision: str = "auto"
     seed: int = 0
     device: str = "auto"
 
     def __post_init__(self) -> None:
         if self.architecture not in ARCHITECTURES:
             raise unknown("architecture", self.architecture, ARCHITECTURES)
+        if self.precision not in PRECISIONS:
+            raise unknown("precision", self.precision, PRECISIONS)
         if self.device not in DEVICES:
             raise unknown("device", self.device, DEVICES)
         for name in (

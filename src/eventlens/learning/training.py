@@ -16,7 +16,7 @@ from eventlens.errors import InputError, UsageError
 from eventlens.learning.assembly import assemble
 from eventlens.learning.examples import Example, ExampleMaker
 from eventlens.learning.export import export
-from eventlens.learning.loop import best_epoch, fit
+from eventlens.learning.loop import fit
 from eventlens.learning.settings import Settings
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -73,7 +73,7 @@ def train(
         len(config.role_names),
     )
     folder.mkdir(parents=True, exist_ok=True)
-    history = fit(
+    fitted = fit(
         network,
         config,
         examples,
@@ -82,32 +82,24 @@ def train(
         checkpoint_path=folder / CHECKPOINT,
         fingerprint=_fingerprint(settings, documents, dev),
     )
-    epoch = best_epoch(history)
-    run = msgspec.structs.asdict(settings) | {"epochs": len(history), "best_epoch": epoch + 1}
+    scores = fitted.validation.scores
+    run = msgspec.structs.asdict(settings) | {
+        "epochs": fitted.epochs,
+        "best_epoch": fitted.best_epoch,
+    }
     about = About(
         name=folder.resolve().name,
         licence=config.about.licence,
         credit=config.about.credit,
-        data=(
-            *config.about.data,
-            *(
-                Dataset(name, len(part), sum(len(d.events) for d in part))
-                for name, part in data.items()
-            ),
-        ),
-        scores={"dev": {task: round(score, 1) for task, score in history[epoch].scores.items()}},
-        training=(
-            *config.about.training,
-            {key: _public(value) for key, value in run.items() if value is not None},
-        ),
+        data=(*config.about.data, *(_dataset(name, part) for name, part in data.items())),
+        scores={"dev": {task: round(score, 1) for task, score in scores.items()}},
+        training=(*config.about.training, {k: _public(v) for k, v in run.items() if v is not None}),
     )
-    _log.info("Keeping epoch %d. Exporting to ONNX.", epoch + 1)
-    export(
-        network,
-        msgspec.structs.replace(config, about=about, **history[epoch].thresholds),
-        splitter.tokenizer,
-        folder,
+    _log.info("Keeping epoch %d. Exporting to ONNX in %s.", fitted.best_epoch, fitted.precision)
+    config = msgspec.structs.replace(
+        config, about=about, precision=fitted.precision, **fitted.validation.thresholds
     )
+    export(network, config, splitter.tokenizer, folder)
     (folder / CHECKPOINT).unlink()
     return folder
 
@@ -146,6 +138,10 @@ def _check_folder(folder: Path, overwrite: bool) -> None:
         raise UsageError(
             f"{folder}: already holds {taken[0]}. Name a new folder, or add --overwrite."
         )
+
+
+def _dataset(name: str, documents: Sequence[Document]) -> Dataset:
+    return Dataset(name, len(documents), sum(len(document.events) for document in documents))
 
 
 def _public(value: object) -> object:

@@ -1,4 +1,4 @@
-"""Networks from a pretrained encoder or a model folder, and their weights in int8."""
+"""Networks from a pretrained encoder or a model folder."""
 
 import json
 from typing import Any
@@ -7,18 +7,13 @@ import torch
 import transformers
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from eventlens.detection import folder as files
 from eventlens.detection.folder import ModelFolder
 from eventlens.errors import ModelError, UsageError
 from eventlens.learning.network import Network
-
-# Seven bits: without VNNI, x86 adds pairs of 8-bit products in 16 bits, which full-range weights
-# can overflow. With these the sums are exact on every processor.
-_MATRIX_LEVELS = 63
-_TABLE_LEVELS = 127
+from eventlens.learning.quantisation import dequantise, quantised_modules
 
 
 def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tokenizer, int]:
@@ -56,35 +51,12 @@ def load_network(folder: ModelFolder) -> Network:
     encoder = AutoModel.from_config(config, dtype=torch.float32)  # type: ignore[no-untyped-call]
     network = Network(_without_pooler(encoder), folder.config)
     stored = load_file(folder.path / files.WEIGHTS)
-    for name, module in quantised_modules(network).items():
-        weight, scale = stored[f"{name}.weight"], stored.pop(f"{name}.scale")
-        stored[f"{name}.weight"] = (weight.T if isinstance(module, nn.Linear) else weight) * scale[
-            :, None
-        ]
+    if folder.config.precision == "int8":
+        for name, module in quantised_modules(network).items():
+            levels, scale = stored[f"{name}.weight"], stored.pop(f"{name}.scale")
+            stored[f"{name}.weight"] = dequantise(module, levels, scale)
     network.load_state_dict(stored)
     return network.eval()
-
-
-def quantised_modules(network: Network) -> dict[str, nn.Linear | nn.Embedding]:
-    """The modules that are stored in int8: the encoder's matrices and its table of pieces."""
-    pretrained = set(network.pretrained_parameters())
-    table = network.tagger.encoder.get_input_embeddings()
-    return {
-        name: module
-        for name, module in network.named_modules()
-        if isinstance(module, nn.Linear | nn.Embedding)
-        and module.weight in pretrained
-        and (module is table or isinstance(module, nn.Linear))
-    }
-
-
-def quantise(module: nn.Linear | nn.Embedding) -> tuple[Tensor, Tensor]:
-    """int8 weights and a scale for each row. A matrix is transposed, as ONNX Runtime wants."""
-    matrix = isinstance(module, nn.Linear)
-    weight = module.weight.detach()
-    scale = weight.abs().amax(1).clamp(min=1e-12) / (_MATRIX_LEVELS if matrix else _TABLE_LEVELS)
-    levels = (weight / scale[:, None]).round().to(torch.int8)
-    return (levels.T.contiguous() if matrix else levels), scale
 
 
 def _without_pooler(encoder: Any) -> PreTrainedModel:

@@ -85,6 +85,10 @@ def train(
     rare_weight: Annotated[
         float, typer.Option(metavar="P", help="Extra weight for rare types, from 0 (none) to 1.")
     ] = _DEFAULTS.rare_weight,
+    precision: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="int8, float32, or auto: int8 unless that hurts on dev."),
+    ] = _DEFAULTS.precision,
     seed: Annotated[
         int, typer.Option(metavar="N", help="The same seed gives the same model.")
     ] = _DEFAULTS.seed,

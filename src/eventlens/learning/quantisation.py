@@ -1,0 +1,62 @@
+"""The encoder's weights in int8."""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+
+from eventlens.learning.network import Network
+
+# Seven bits: without VNNI, x86 adds pairs of 8-bit products in 16 bits, which full-range weights
+# can overflow. With these the sums are exact on every processor.
+_MATRIX_LEVELS = 63
+_TABLE_LEVELS = 127
+INPUT_LEVELS = 127
+
+
+def quantised_modules(network: Network) -> dict[str, nn.Linear | nn.Embedding]:
+    """The modules that are stored in int8: the encoder's matrices and its table of pieces."""
+    pretrained = set(network.pretrained_parameters())
+    table = network.tagger.encoder.get_input_embeddings()
+    return {
+        name: module
+        for name, module in network.named_modules()
+        if isinstance(module, nn.Linear | nn.Embedding)
+        and module.weight in pretrained
+        and (module is table or isinstance(module, nn.Linear))
+    }
+
+
+def quantise(module: nn.Linear | nn.Embedding) -> tuple[Tensor, Tensor]:
+    """int8 weights and a scale for each row. A matrix is transposed, as ONNX Runtime wants."""
+    matrix = isinstance(module, nn.Linear)
+    weight = module.weight.detach()
+    scale = weight.abs().amax(1).clamp(min=1e-12) / (_MATRIX_LEVELS if matrix else _TABLE_LEVELS)
+    levels = (weight / scale[:, None]).round().to(torch.int8)
+    return (levels.T.contiguous() if matrix else levels), scale
+
+
+def dequantise(module: nn.Linear | nn.Embedding, levels: Tensor, scale: Tensor) -> Tensor:
+    """The module's weight again, from what `quantise` gave."""
+    return (levels.T if isinstance(module, nn.Linear) else levels) * scale[:, None]
+
+
+def input_range(vectors: Tensor) -> Tensor:
+    """Each row has its own, so that a result never depends on its batch."""
+    return vectors.abs().amax(-1, keepdim=True).clamp(min=1e-6)
+
+
+@torch.no_grad()
+def rounded(network: Network) -> Network:
+    """A copy that makes the rounding errors of the exported int8 model, to measure their cost."""
+
+    def round_input(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+        step = input_range(inputs[0]) / INPUT_LEVELS
+        return (inputs[0] / step).round() * step
+
+    network = copy.deepcopy(network)
+    for module in quantised_modules(network).values():
+        module.weight.copy_(dequantise(module, *quantise(module)))
+        if isinstance(module, nn.Linear):
+            module.register_forward_pre_hook(round_input)
+    return network
