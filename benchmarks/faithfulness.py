@@ -24,6 +24,7 @@ from eventlens.detection.folder import ModelFolder
 from eventlens.detection.parallel import available_cores, ordered_map
 from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.triggers import FIRST_TYPE, Trigger
+from eventlens.explanation.explainer import METHODS
 from eventlens.explanation.faithfulness import aopc
 from eventlens.explanation.probe import Memo, Predict
 from eventlens.learning.weights import load_network
@@ -99,8 +100,10 @@ def methods_for(
     """Each method as a job that ranks the words of all cases, on all cores."""
     noise = np.random.default_rng(0)
 
-    def ours(*, whole: bool) -> list[Floats]:
-        return word_weights(cases, list(detector.explain_all(texts, arguments=whole, flip=whole)))
+    def ours(*, whole: bool, method: str = "occlusion") -> list[Floats]:
+        return word_weights(
+            cases, list(detector.explain_all(texts, method=method, arguments=whole, flip=whole))
+        )
 
     def captum(baseline: str) -> list[Floats]:
         return [judge.integrated_gradients(case, baseline) for case in cases]
@@ -114,6 +117,9 @@ def methods_for(
     methods: dict[str, Callable[[], list[Floats]]] = {
         "Occlusion (`--no-arguments --no-flip`)": partial(ours, whole=False),
         "Structured (the default)": partial(ours, whole=True),
+        "Integrated gradients (ours, `--no-arguments --no-flip`)": partial(
+            ours, whole=False, method="integrated-gradients"
+        ),
         **{f"Captum, from {baseline}": partial(captum, baseline) for baseline in BASELINES},
         "Random": lambda: [noise.random(len(case.window), np.float32) for case in cases],
     }
@@ -151,7 +157,8 @@ def main() -> None:
     cases = [Case(window, t) for window in windows for t in judge.pipeline.tag(window).triggers]
     methods = methods_for(judge, detector, texts, cases, others=options.others)
 
-    detector.explain(texts[0])
+    for name in METHODS:
+        detector.explain(texts[0], method=name)
     judge.integrated_gradients(cases[0], BASELINES[0])
     cost, scores = {}, {}
     for name, method in methods.items():

@@ -1,25 +1,32 @@
 """Trains the built-in model: `python -m recipes.builtin DATA WORK`.
 
-Run it again to resume. The last step scores the model on test, writes its card and copies it
-into the package.
+Triggers, roles and `happened` are learned together. Then the event reader is pruned, and the
+model is scored on test and copied into the package. Run it again to resume.
 """
 
 import argparse
 import logging
+import random
 import shutil
 import tomllib
 from pathlib import Path
 
 import msgspec
+import torch
 
 import eventlens
 from benchmarks.accuracy import card_scores, labels
 from eventlens import Document, Settings
 from eventlens.detection import folder as files
-from eventlens.detection.folder import ModelFolder
-from eventlens.learning.export import describe
+from eventlens.detection.folder import EventType, ModelFolder
+from eventlens.learning.batches import Collator
+from eventlens.learning.examples import ExampleMaker
+from eventlens.learning.export import describe, export
 from eventlens.learning.training import train
+from eventlens.learning.validation import validate
+from eventlens.learning.weights import load_network
 from recipes import factuality, framenet
+from recipes.prune import prune
 
 SETTINGS = Settings(
     trigger_layers=3,
@@ -34,13 +41,12 @@ SETTINGS = Settings(
 EXEMPLARS_PER_FRAME = 500
 GENERATED = 7000
 PLAIN_FACTS = 1000
+READER_NEURONS = 512  # Of 1,536.
+PRUNING_SAMPLE = 3000
 
 
-def fit(data: Path, folder: Path) -> None:
-    """Triggers, roles and `happened` are learned together.
-
-    Layers that are tuned to triggers alone forget the syntax that roles need.
-    """
+def gather(data: Path) -> tuple[dict[str, list[Document]], list[Document], list[EventType]]:
+    """The named sets to train on, the dev set, and the types with their definitions and roles."""
 
     def load(name: str) -> list[Document]:
         return labels(data / f"{name}.jsonl.gz")
@@ -76,7 +82,22 @@ def fit(data: Path, folder: Path) -> None:
         + inventory.relabel(load("framenet/dev"))
         + factuality.uds(data / "factuality/dev.jsonl.gz")
     )
-    train(parts, folder, dev=dev, settings=SETTINGS, types=inventory.types)
+    return parts, dev, inventory.types
+
+
+def narrow(trained: Path, documents: list[Document], dev: list[Document], folder: Path) -> None:
+    """Write the pruned model, with its thresholds chosen on dev again."""
+    source = ModelFolder(trained)
+    network, splitter = load_network(source), source.splitter()
+    make = ExampleMaker(source.config, splitter, SETTINGS)
+    # Only documents that the event reader learned from guide the pruning.
+    sample = random.Random(0).sample([d for d in documents if not d.labelled], PRUNING_SAMPLE)
+    config = prune(network, source.config, make(sample), READER_NEURONS)
+    result = validate(network, make(dev), Collator(config, network.pad_id, torch.device("cpu")))
+    folder.mkdir(exist_ok=True)
+    export(
+        network, msgspec.structs.replace(config, **result.thresholds), splitter.tokenizer, folder
+    )
 
 
 def install(data: Path, folder: Path) -> None:
@@ -92,13 +113,16 @@ def install(data: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with maven/, framenet/ and factuality/")
-    parser.add_argument("work", type=Path, help="a folder for the checkpoint and the trained model")
+    parser.add_argument("work", type=Path, help="a folder for the checkpoint and the models")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("eventlens").setLevel(logging.INFO)
-    if not (options.work / files.CONFIG).exists():
-        fit(options.data, options.work)
-    install(options.data, options.work)
+    trained, pruned = options.work / "trained", options.work / "pruned"
+    parts, dev, types = gather(options.data)
+    if not (trained / files.CONFIG).exists():
+        train(parts, trained, dev=dev, settings=SETTINGS, types=types)
+    narrow(trained, [document for part in parts.values() for document in part], dev, pruned)
+    install(options.data, pruned)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 
 from eventlens.data.records import (
     Argument,
+    Completeness,
     Document,
     Event,
     Explanation,
@@ -28,6 +29,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Argument",
+    "Completeness",
     "Detector",
     "Document",
     "Evaluation",

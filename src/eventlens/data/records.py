@@ -72,6 +72,13 @@ class Rival(_Record, frozen=True, kw_only=True):
     score: float
 
 
+class Completeness(_Record, frozen=True, kw_only=True):
+    """How well an integral converged: `gap` is the share of the change that its weights miss."""
+
+    steps: int
+    gap: float
+
+
 class Explanation(_Record, frozen=True, kw_only=True):
     """Why a trigger has its score. It holds its sentence, so it can be shown by itself."""
 
@@ -81,6 +88,7 @@ class Explanation(_Record, frozen=True, kw_only=True):
     parts: tuple[Part, ...] = ()
     words: tuple[WordWeight, ...] = ()
     word_unit: Literal["probability", "log-odds"] = "probability"
+    completeness: Completeness | None = None
     flip: Flip | None = None
     rivals: tuple[Rival, ...] = ()
 

@@ -62,6 +62,7 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     architecture: str = "tagger"
     encoder: str
     trigger_layers: int | None = None
+    reader_neurons: int | None = None  # In each feed-forward block of the reader, if pruned.
     precision: Literal["int8", "float32"] = "int8"
     max_pieces: int
     mask_id: int

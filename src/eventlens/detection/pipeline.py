@@ -39,7 +39,7 @@ class Pipeline:
             raise UsageError(f"threads is {threads}. Give 1 or more.")
         if min_score is not None and not 0 < min_score <= 1:
             raise UsageError(f"the minimum score is {min_score}. Give a number above 0, up to 1.")
-        self.config = folder.config
+        self.folder, self.config = folder, folder.config
         self.threshold = min_score or folder.config.threshold
         self.splitter = folder.splitter()
         self.runtime = Runtime(folder)
@@ -54,6 +54,7 @@ class Pipeline:
         job: Callable[[Document], WindowJob],
         *,
         chunk: int = 16,
+        threads: int | None = None,
     ) -> Iterator[Document]:
         """Give each document the events that its job finds in its windows; lazy, in order."""
 
@@ -68,7 +69,7 @@ class Pipeline:
             return step if isinstance(step, Document) else step[0](step[1])
 
         events: list[Event] = []
-        for result in ordered_map(perform, steps(), threads=self._threads, chunk=chunk):
+        for result in ordered_map(perform, steps(), threads=threads or self._threads, chunk=chunk):
             if isinstance(result, Document):
                 yield result.with_events(events)
                 events = []

@@ -4,13 +4,16 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.detection.folder import ModelConfig, ModelFolder
 from eventlens.detection.pipeline import Pipeline
+from eventlens.doors.extras import require_train
 from eventlens.errors import UsageError
-from eventlens.explanation.explainer import Explainer
+from eventlens.explanation.case import Paths
+from eventlens.explanation.explainer import INTEGRATED_GRADIENTS, Explainer
 from eventlens.formats import jsonl
 from eventlens.scoring.evaluation import Evaluation, Evaluator
 
@@ -80,7 +83,7 @@ class Detector:
             )
             return result
         start, end = _check_span(document, at)
-        explainer = Explainer(self._pipeline, method, type, arguments, flip)
+        explainer = self._explainer(method, type, arguments, flip)
         for window in self._pipeline.splitter.windows(document.text):
             words = window.words_in(start, end)
             if words and words.start in window.owned:
@@ -99,8 +102,11 @@ class Detector:
         flip: bool = True,
     ) -> Iterator[Document]:
         """`explain` for many texts on all cores: lazy, in order, in flat memory."""
-        explainer = Explainer(self._pipeline, method, type, arguments, flip)
-        return self._pipeline.run(_documents(texts), lambda _: explainer.events, chunk=1)
+        explainer = self._explainer(method, type, arguments, flip)
+        threads = None if explainer.paths is None else 1  # PyTorch spreads over the cores itself.
+        return self._pipeline.run(
+            _documents(texts), lambda _: explainer.events, chunk=1, threads=threads
+        )
 
     def complete(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Keep each document's own triggers, and predict their arguments and `happened`.
@@ -131,6 +137,17 @@ class Detector:
         for triple in zip(documents, self.pipe(documents, arguments=whole), given, strict=True):
             evaluator.add(*triple)
         return evaluator.result()
+
+    def _explainer(self, method: str, type: str | None, arguments: bool, flip: bool) -> Explainer:
+        paths = self._gradients if method == INTEGRATED_GRADIENTS else None
+        return Explainer(self._pipeline, method, type, arguments, flip, paths)
+
+    @cached_property
+    def _gradients(self) -> Paths:
+        require_train(f"the method {INTEGRATED_GRADIENTS}")
+        from eventlens.learning.gradients import Gradients
+
+        return Gradients(self._pipeline.folder)
 
 
 def load(

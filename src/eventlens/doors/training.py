@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from eventlens.data.records import Document
-from eventlens.errors import UsageError
+from eventlens.doors.extras import require_train
 from eventlens.formats.sources import PathLike, read
 from eventlens.learning.settings import Settings
 
 Labels = PathLike | Iterable[PathLike] | Iterable[Document]
-_TRAIN_EXTRA = ("torch", "transformers", "safetensors", "onnx", "onnxscript")
 
 
 def train(
@@ -26,11 +24,7 @@ def train(
 
     Repeat an interrupted call to resume it. Without `dev`, a tenth of the data is set aside.
     """
-    if missing := [name for name in _TRAIN_EXTRA if find_spec(name) is None]:
-        raise UsageError(
-            f'training needs the "train" extra ({missing[0]} is missing). '
-            'In the eventlens checkout, run: pip install ".[train]"'
-        )
+    require_train("training")
     parts = _named(data)
     dev_documents = None if dev is None else [d for part in _named(dev).values() for d in part]
 

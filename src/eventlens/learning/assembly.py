@@ -57,6 +57,7 @@ def assemble(
     if config.reads_events and old.reader is None and config.trigger_layers:
         # A model without a reader does not store the upper layers, which it never trained.
         encoder = load_pretrained(config.encoder, old.tagger.encoder.config.num_hidden_layers)[0]
+        config = msgspec.structs.replace(config, reader_neurons=None)
     else:
         encoder = type(old.tagger.encoder)(old.tagger.encoder.config)
         encoder.pooler = None

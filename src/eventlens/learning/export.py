@@ -21,7 +21,7 @@ _SMALL = 4096  # Bytes. ONNX Runtime needs small constants inline to infer shape
 
 def export(network: Network, config: ModelConfig, tokenizer: Tokenizer, folder: Path) -> None:
     """Build all files aside, then move them in, so that a failure leaves an older model whole."""
-    stored = graphs.quantised(network) if config.precision == "int8" else network
+    stored = graphs.traceable(network, int8=config.precision == "int8")
     weights = save(
         {name: value.clone().contiguous() for name, value in stored.state_dict().items()}
     )

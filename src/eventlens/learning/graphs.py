@@ -1,4 +1,4 @@
-"""Traces the network into ONNX graphs, with ONNX Runtime's int8 kernels in the encoder."""
+"""Traces the network into ONNX graphs."""
 
 import copy
 import logging
@@ -13,76 +13,12 @@ import torch
 from torch import Tensor, nn
 
 from eventlens.errors import ModelError
-from eventlens.learning.network import Network
-from eventlens.learning.quantisation import INPUT_LEVELS, input_range, quantise, quantised_modules
+from eventlens.learning.network import BERT_FAMILY, Network
+from eventlens.learning.operators import OPSET, Attention, Int8Embedding, Int8Linear, Lstm
+from eventlens.learning.quantisation import quantised_modules
 from eventlens.learning.reader import best_roles
 
-_OPSET = 23
 _PREFIX = "network."
-_symbolic: Any = torch.onnx.ops.symbolic
-
-
-class _Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.weight, self.scale = map(nn.Buffer, quantise(linear))
-        self.bias: Tensor | None = linear.bias
-
-    def forward(self, vectors: Tensor) -> Tensor:
-        largest = input_range(vectors)
-        step, zero = torch.tensor(1 / INPUT_LEVELS), torch.tensor(128, dtype=torch.uint8)
-        levels = _symbolic(
-            "QuantizeLinear",
-            (vectors / largest, step, zero),
-            dtype=torch.uint8,
-            shape=vectors.shape,
-            version=_OPSET,
-        )
-        product: Tensor = _symbolic(
-            "com.microsoft::MatMulIntegerToFloat",
-            (levels, self.weight, step, self.scale, zero),
-            dtype=torch.float32,
-            shape=(*vectors.shape[:-1], self.weight.shape[1]),
-            version=1,
-        )
-        result = product * largest
-        return result if self.bias is None else result + self.bias
-
-
-class _Int8Embedding(nn.Module):
-    def __init__(self, table: nn.Embedding) -> None:
-        super().__init__()
-        self.weight, self.scale = map(nn.Buffer, quantise(table))
-
-    def forward(self, ids: Tensor) -> Tensor:
-        look_up = nn.functional.embedding
-        return look_up(ids, self.weight).float() * look_up(ids, self.scale[:, None])
-
-
-class _Lstm(nn.Module):
-    """ONNX's own LSTM operator: the exporter would fix the number of words in the graph."""
-
-    def __init__(self, lstm: nn.LSTM) -> None:
-        super().__init__()
-        for name, parameter in lstm.named_parameters():
-            self.register_parameter(name, parameter)
-        self.size = lstm.hidden_size
-
-    def forward(self, vectors: Tensor) -> tuple[Tensor]:
-        # PyTorch orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
-        inputs, recurrent, *biases = (
-            torch.unflatten(parameter, 0, (4, -1))[[0, 3, 1, 2]].flatten(0, 1)[None]
-            for parameter in self.parameters()
-        )
-        states: Tensor = _symbolic(
-            "LSTM",
-            (vectors.transpose(0, 1), inputs, recurrent, torch.cat(biases, 1)),
-            {"hidden_size": self.size},
-            dtype=torch.float32,
-            shape=(vectors.shape[1], 1, vectors.shape[0], self.size),
-            version=_OPSET,
-        )
-        return (states.squeeze(1).transpose(0, 1),)
 
 
 class _TriggerGraph(nn.Module):
@@ -108,12 +44,18 @@ class _EventGraph(nn.Module):
         return *best_roles(reader.score_spans(states, lengths, roles)), happened.sigmoid()
 
 
-def quantised(network: Network) -> Network:
-    """A copy whose state holds what a model folder stores. It can be traced but not run."""
+def traceable(network: Network, *, int8: bool) -> Network:
+    """A copy whose state is what a model folder stores. It can be traced but not run."""
     network = copy.deepcopy(network)
-    for name, module in quantised_modules(network).items():
-        twin = _Int8Linear(module) if isinstance(module, nn.Linear) else _Int8Embedding(module)
+    for name, module in quantised_modules(network).items() if int8 else ():
+        twin = Int8Linear(module) if isinstance(module, nn.Linear) else Int8Embedding(module)
         network.set_submodule(name, twin)
+    bert = network.tagger.encoder.config.model_type in BERT_FAMILY
+    for name, other in list(network.named_modules()):
+        if isinstance(other, nn.LSTM):
+            network.set_submodule(name, Lstm(other))
+        elif bert and name.endswith(".attention.self"):
+            network.set_submodule(name, Attention(other))
     return network
 
 
@@ -125,10 +67,6 @@ def trigger_graph(network: Network) -> onnx.ModelProto:
 
 def event_graph(network: Network) -> onnx.ModelProto:
     """One window's vectors and its triggers, to span scores, span roles and `happened`."""
-    network = copy.deepcopy(network)
-    for name, module in list(network.named_modules()):
-        if isinstance(module, nn.LSTM):
-            network.set_submodule(name, _Lstm(module))
     example = (
         torch.zeros(11, network.tagger.head.in_features),
         torch.tensor([[0, 1, 0]] * 2),
@@ -154,7 +92,7 @@ def _trace(
                 dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in free_axes
             ),
             output_names=outputs,
-            opset_version=_OPSET,
+            opset_version=OPSET,
             optimize=False,
             verbose=False,
         )

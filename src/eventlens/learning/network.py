@@ -12,7 +12,7 @@ from eventlens.errors import UsageError
 from eventlens.learning.reader import EventReader
 
 # Encoders whose layers stand alone: each maps vectors and a mask to vectors.
-_BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
+BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 
 
 class Tagger(nn.Module):
@@ -24,19 +24,23 @@ class Tagger(nn.Module):
         self.dropout = nn.Dropout(0.1)
         self.head = nn.Linear(encoder.config.hidden_size, classes)
 
-    def encode(self, ids: Tensor, rows: Tensor, attended: Tensor | None = None) -> Tensor:
-        """Vectors [windows, rows, hidden] of the pieces that `rows` [windows, rows] picks."""
+    def encode(self, pieces: Tensor, rows: Tensor, attended: Tensor | None = None) -> Tensor:
+        """Vectors [windows, rows, hidden] of the pieces that `rows` [windows, rows] picks.
+
+        `pieces` holds ids [windows, pieces] or, for gradients, embeddings [windows, pieces, width].
+        """
+        inputs = {"inputs_embeds" if pieces.is_floating_point() else "input_ids": pieces}
 
         def pick(vectors: Tensor) -> Tensor:
             return vectors[torch.arange(vectors.shape[0], device=vectors.device)[:, None], rows]
 
-        if self.encoder.config.model_type not in _BERT_FAMILY:
-            return pick(self.encoder(input_ids=ids, attention_mask=attended).last_hidden_state)
+        if self.encoder.config.model_type not in BERT_FAMILY:
+            return pick(self.encoder(**inputs, attention_mask=attended).last_hidden_state)
         # After the last attention, pieces no longer mix: three quarters of that layer's work can
         # be skipped for the rows that nobody asked for, which in an explanation is nearly all.
         *lower, last = self.encoder.encoder.layer
         mask = None if attended is None else attended[:, None, None, :]
-        vectors = self.encoder.embeddings(input_ids=ids)
+        vectors = self.encoder.embeddings(**inputs)
         if hasattr(self.encoder, "embeddings_project"):
             vectors = self.encoder.embeddings_project(vectors)
         for layer in lower:
@@ -57,6 +61,9 @@ class Network(nn.Module):
     def __init__(self, encoder: PreTrainedModel, config: ModelConfig) -> None:
         super().__init__()
         upper = _take_upper_layers(encoder, config.trigger_layers)
+        if config.reader_neurons is not None:
+            for layer in upper:
+                _narrow(layer, config.reader_neurons)
         self.tagger = Tagger(encoder, FIRST_TYPE + len(config.types))
         self.reader = (
             EventReader(
@@ -77,13 +84,19 @@ def _take_upper_layers(encoder: Any, trigger_layers: int | None) -> nn.ModuleLis
     """Cut the encoder down to the tagger's layers, and return the others."""
     if trigger_layers is None:
         return nn.ModuleList()
-    if encoder.config.model_type not in _BERT_FAMILY:
+    if encoder.config.model_type not in BERT_FAMILY:
         raise UsageError(
             f"--trigger-layers cannot cut a {encoder.config.model_type} encoder. "
-            f"Drop the option, or use one of: {', '.join(_BERT_FAMILY)}."
+            f"Drop the option, or use one of: {', '.join(BERT_FAMILY)}."
         )
     layers: Any = encoder.encoder.layer
     if trigger_layers > len(layers):
         raise UsageError(f"the encoder has {len(layers)} layers. Lower --trigger-layers.")
     encoder.encoder.layer = layers[:trigger_layers]
     return nn.ModuleList(layers[trigger_layers:])
+
+
+def _narrow(layer: Any, neurons: int) -> None:
+    hidden = layer.intermediate.dense.in_features
+    layer.intermediate.dense = nn.Linear(hidden, neurons)
+    layer.output.dense = nn.Linear(neurons, hidden)

@@ -18,8 +18,8 @@ from eventlens.learning.objective import run
 from eventlens.learning.reader import best_roles
 from eventlens.scoring.metrics import Tally
 
-# Nearest the middle first: on a tie, as small dev sets give, the less extreme threshold wins.
-_THRESHOLDS = sorted((step / 20 for step in range(2, 15)), key=lambda value: abs(value - 0.4))
+_THRESHOLDS = [step / 20 for step in range(2, 15)]
+_TIE = 0.1  # Points of F1 that dev cannot tell apart.
 _Item = TypeVar("_Item")
 _Labels = list[tuple[str, Hashable]]
 
@@ -87,7 +87,10 @@ def _best(
             tally.add(*labels(item, threshold))
         return tally.micro().f1
 
-    return max(((f1(threshold), threshold) for threshold in _THRESHOLDS), key=lambda pair: pair[0])
+    scores = [(f1(threshold), threshold) for threshold in _THRESHOLDS]
+    tied = [pair for pair in scores if pair[0] >= max(scores)[0] - _TIE]
+    # The middle of a plateau; of two, the lower, since a miss is harder to notice than a false hit.
+    return tied[(len(tied) - 1) // 2]
 
 
 def _trigger_labels(item: tuple[Example, Floats], threshold: float) -> tuple[_Labels, _Labels]:

@@ -5,7 +5,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from eventlens.data.excerpts import printable
-from eventlens.data.records import Argument, Explanation, Part, Span, WordWeight
+from eventlens.data.records import Argument, Completeness, Explanation, Part, Span, WordWeight
+from eventlens.explanation.integrated import TOLERANCE
 
 # The weight at which a word is drawn at full strength, unless another in its sentence weighs more.
 _STRONG = {"probability": 0.2, "log-odds": 2.0}
@@ -66,6 +67,14 @@ def notable_words(explanation: Explanation) -> list[WordWeight]:
 def part_label(part: Part) -> str:
     """What a part is called in a view."""
     return {"trigger": "trigger alone", "rest": "other words"}.get(part.kind, part.role or "")
+
+
+def completeness_label(completeness: Completeness) -> str:
+    """Says how far integrated gradients can be trusted here."""
+    label = f"Integrated in {completeness.steps} steps, completeness gap {completeness.gap:.1%}"
+    return label + (
+        ": not converged, so the word weights are rough." if completeness.gap > TOLERANCE else "."
+    )
 
 
 def happened_label(happened: float | None) -> str:

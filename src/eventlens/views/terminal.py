@@ -9,7 +9,14 @@ from rich.text import Text
 
 from eventlens.data.excerpts import document_name, excerpts, printable
 from eventlens.data.records import Document, Event, Explanation, Span
-from eventlens.views.marks import Mark, happened_label, notable_words, part_label, phrases
+from eventlens.views.marks import (
+    Mark,
+    completeness_label,
+    happened_label,
+    notable_words,
+    part_label,
+    phrases,
+)
 
 _BAR = 20
 
@@ -76,6 +83,8 @@ def _reasons(explanation: Explanation) -> Iterator[Text]:
         ]
         if listed:
             yield Text.assemble((f"{side}{unit}: ", colour), ", ".join(listed))
+    if explanation.completeness is not None:
+        yield Text(completeness_label(explanation.completeness), "dim")
     rivals = [
         f"{printable(r.type or 'no event')} {r.score:.2f}"
         for r in explanation.rivals

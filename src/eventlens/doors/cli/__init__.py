@@ -5,32 +5,25 @@ import logging
 import os
 import signal
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import eventlens
-from eventlens.doors.cli import events, models
+from eventlens.doors.cli import events, models, train
 from eventlens.doors.cli.messages import Messages, say
 from eventlens.errors import EventlensError, UsageError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (events.detect, events.explain, models.train, models.evaluate, models.info):
-    app.command()(_command)
 
-
-@app.callback(invoke_without_command=True)
-def _root(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
+@click.group(
+    commands=[events.detect, events.explain, train.train, models.evaluate, models.info],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(eventlens.__version__, message="eventlens %(version)s")
+def app() -> None:
     """Find the events in text, and see why each was found.
 
-    Try: eventlens explain --text "The driver was beaten over the head by a thug."
+    Try: eventlens explain --text "Rebels attacked the port on Monday."
     """
-    if version or context.invoked_subcommand is None:
-        print(f"eventlens {eventlens.__version__}" if version else context.get_help())
-        raise typer.Exit(0 if version else 2)
 
 
 def main() -> None:
@@ -48,10 +41,12 @@ def run(arguments: list[str]) -> int:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        status = app(arguments, prog_name="eventlens", standalone_mode=False)
+        status = app(arguments or ["--help"], prog_name="eventlens", standalone_mode=False)
         sys.stdout.flush()
-    except typer.TyperException as error:
-        say(f"error: {error.format_message().rstrip('.')}. See --help.")
+    except click.Abort:  # Ctrl-C
+        return 130
+    except click.ClickException as error:
+        say(f"error: {error.format_message().rstrip('.?')}. See --help.")
         return 2
     except EventlensError as error:
         say(f"error: {error}")

@@ -1,29 +1,22 @@
 """Options that several commands share."""
 
 import re
-from typing import Annotated
 
-import typer
+import click
 
 from eventlens.errors import UsageError
 
-Model = Annotated[
-    str | None,
-    typer.Option(
-        "--model",
-        "-m",
-        metavar="M",
-        help="A model folder or hub name. Default: the built-in model.",
-    ),
-]
-Threads = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. Default: all.")]
-MinScore = Annotated[
-    float | None,
-    typer.Option(
-        metavar="P", help="Report events from this score. Default: the model's own threshold."
-    ),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+model = click.option(
+    "--model", "-m", metavar="M", help="A model folder or hub name. Default: the built-in model."
+)
+threads = click.option("--threads", type=int, metavar="N", help="Cores to use. Default: all.")
+min_score = click.option(
+    "--min-score",
+    type=float,
+    metavar="P",
+    help="Report events from this score, not the model's threshold.",
+)
+json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 def parse_span(option: str, value: str) -> tuple[int, int]:

@@ -1,0 +1,77 @@
+"""Where a command's documents come from, and where its results go."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from click.exceptions import Exit
+
+from eventlens.data.records import Document
+from eventlens.doors.cli.messages import say, with_progress
+from eventlens.doors.output import output_format, write, write_stream
+from eventlens.errors import InputError, UsageError
+from eventlens.formats.sources import STDIN, find_sources
+
+
+class Job:
+    """The input and output of one command. Bad records are named, and the rest is done."""
+
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        texts: Sequence[str],
+        output: str | None,
+        source_format: str | None,
+        target_format: str | None,
+    ) -> None:
+        if not inputs and not texts:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise UsageError('no input. Name files or folders, or give --text "...".')
+            inputs = [STDIN]
+        self._texts, self._sources = texts, find_sources(inputs, format=source_format)
+        self._output = None if output == "-" else output
+        self._read = self._failed = 0
+        if self._output is None:
+            self._format = target_format or ("view" if sys.stdout.isatty() else "jsonl")
+            return
+        self._format = output_format(self._output, target_format)
+        if os.path.isfile(self._output) and any(
+            source.is_file(self._output) for source in self._sources
+        ):
+            raise UsageError(
+                f"{self._output}: is also an input. Write to a file outside the input."
+            )
+
+    def documents(self) -> Iterator[Document]:
+        for text in self._texts:
+            self._read += 1
+            yield Document(text)
+        for source in self._sources:
+            for item in source.read(labels=False):
+                if isinstance(item, InputError):
+                    self._failed += 1
+                    say(f"error: {item}")
+                else:
+                    self._read += 1
+                    yield item
+        if self._failed and not self._read:
+            raise Exit(1)  # An empty result must not replace an older output.
+
+    def only_document(self, option: str) -> Document:
+        documents = list(islice(self.documents(), 2))
+        if len(documents) != 1:
+            raise UsageError(
+                f"{option} counts offsets in one document. Give one --text or one text file."
+            )
+        return documents[0]
+
+    def finish(self, results: Iterable[Document]) -> None:
+        if self._output is not None:
+            write(with_progress(results), self._output, format=self._format)
+        else:
+            write_stream(
+                results if sys.stdout.isatty() else with_progress(results), sys.stdout, self._format
+            )
+        if self._failed:
+            raise Exit(1)
