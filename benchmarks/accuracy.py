@@ -123,6 +123,7 @@ def report_news(detector: Detector) -> None:
     ]
     judged = [(e, v) for name, e in found if (v := verdicts.get((name, e.start, e.end, e.type)))]
     print(f"\nNews: {len(found)} events, {len(found) - len(judged)} without a verdict")
+    print(f"Sentences with no event found: {100 - len(dict(found))} of 100; 10 have none")
     counts = Counter(verdict["trigger"] for _, verdict in judged)
     print_table(
         ["Verdict (model-labelled)", "Events", "Share"],

@@ -26,8 +26,10 @@ def smallest_flip(
         return bool(flips(hiding(units)[None])[0])
 
     def shortest_prefix(units: Ints) -> Ints | None:
-        sizes = [size for size in (2, 4, 8, 16, 32, 64) if size < len(units)] + [len(units)]
-        return next((units[:size] for size in sizes if size and enough(units[:size])), None)
+        # Hiding more does not always help more, so a few are tried as well as all. Each size
+        # costs a pass for the many events that nothing flips.
+        prefixes = (units[:size] for size in (3, 9, len(units)))
+        return next(filter(enough, prefixes), None) if len(units) else None
 
     order = np.argsort(-weights, kind="stable")
     tried = tried[(tried | free).all(1)]

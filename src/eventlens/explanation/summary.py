@@ -38,7 +38,10 @@ def why_not(
     elif inside:
         clauses = [f"{head} ({score}): it reads as the later part of a longer trigger"]
     else:
-        clauses = [f"{head}: it scores {score}, and an event needs {threshold:.2f}"]
+        clauses = [
+            f"{_quote(event.text)} is no event: as {event.type} it scores {score}, "
+            f"and an event needs {threshold:.2f}"
+        ]
     ranked = sorted(explanation.words, key=lambda word: -abs(word.weight))
     for side, sign in (("for", 1), ("against", -1)):
         words = [word for word in ranked if sign * word.weight >= _NOTABLE_LOG_ODDS][:3]

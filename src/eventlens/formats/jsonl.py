@@ -31,6 +31,7 @@ _DECODER = msgspec.json.Decoder(float_hook=_exact_number)
 _ENCODER = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
 _LEFT_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _OTHER_JSON = re.compile(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)")
+_NOT_A_NUMBER = re.compile(r'": ?-?(NaN|Infinity)[,}]')
 _OWN_FIELDS = ("id", "text", "events", "labelled")
 
 
@@ -78,7 +79,7 @@ def from_dict(record: object, origin: str, *, labels: bool) -> Document:
     if "events" not in record:
         raise InputError(f'{origin}: no "events". Add them; write "events": [] if there are none.')
     try:
-        events = msgspec.convert(record["events"], tuple[Event, ...])
+        events = msgspec.convert(record["events"], tuple[Event, ...], strict=False)
         labelled = msgspec.convert(record.get("labelled", True), bool)
     except msgspec.ValidationError as error:
         raise InputError(
@@ -101,6 +102,8 @@ def _decode(line: str, origin: str) -> Any:
     except RecursionError:
         raise InputError(f"{origin}: nested over {MAX_DEPTH} deep. Flatten the record.") from None
     except (msgspec.DecodeError, ArithmeticError) as error:
+        if found := _NOT_A_NUMBER.search(line):
+            raise InputError(f"{origin}: {found[1]} is not JSON. Write null instead.") from None
         raise InputError(
             f"{origin}: {error}. Write one whole JSON object a line, or use --from text."
         ) from None
@@ -116,8 +119,11 @@ def _check_depth(value: object, room: int) -> None:
 
 
 def _check_event(event: Event, text: str, origin: str) -> None:
-    if not event.type.strip():
-        raise InputError(f"{origin}: the event at {event.start}:{event.end} has no type. Name it.")
+    for name in (event.type, *(argument.role for argument in event.arguments)):
+        if not name or name != name.strip():
+            raise InputError(
+                f"{origin}: {name!r} is no type or role. Give a name with no space round it."
+            )
     if event.happened is not None and not 0 <= event.happened <= 1:
         raise InputError(f'{origin}: "happened" is {event.happened}. Give a number from 0 to 1.')
     labels: tuple[Event | Argument, ...] = (event, *event.arguments)

@@ -24,7 +24,7 @@ from eventlens.learning.validation import Validation, validate
 
 _SAVE_EVERY_SECONDS = 120
 _WARM_UP = 0.06
-_INT8_MAY_COST = 1.0  # Points on dev.
+_INT8_MAY_COST = 1.0  # Points on dev, beyond two sentences' worth of noise.
 _log = logging.getLogger(__name__)
 
 
@@ -119,7 +119,7 @@ def fit(
     elif precision == "auto":
         # Large encoders have a few huge activations, which leave the others too few of 8 bits.
         cost = result.quality - validate(rounded(network), dev, collate).quality
-        precision = "int8" if cost <= _INT8_MAY_COST else "float32"
+        precision = "int8" if cost <= _INT8_MAY_COST + 200 / len(dev) else "float32"
     network.cpu()
     return Fitted(epochs, best + 1, result, precision)
 

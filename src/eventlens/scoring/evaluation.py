@@ -1,5 +1,7 @@
 """Scores predicted documents against gold ones: triggers, arguments and `happened`."""
 
+import logging
+import re
 import statistics
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import zip_longest
@@ -10,6 +12,8 @@ import msgspec
 from eventlens.data.records import ANY_TYPE, Document, Event
 from eventlens.errors import InputError
 from eventlens.scoring.metrics import CountedScore, Score, Tally
+
+_log = logging.getLogger(__name__)
 
 
 class HappenedScore(msgspec.Struct, frozen=True):
@@ -44,6 +48,7 @@ class Evaluator:
     def __init__(self) -> None:
         self._documents = 0
         self._triggers, self._arguments, self._given = Tally(), Tally(), Tally()
+        self._inside_words: list[str] = []
         self._happened: list[tuple[float, float]] = []
 
     def add(self, gold: Document, predicted: Document, given: Document | None = None) -> None:
@@ -54,6 +59,9 @@ class Evaluator:
         # Where the gold events are not complete, a prediction elsewhere is neither right nor wrong.
         known = {(event.start, event.end) for event in typed}
         judged = [event for event in events if gold.labelled or (event.start, event.end) in known]
+        for event in typed:
+            if any(_splits_a_word(gold.text, offset) for offset in (event.start, event.end)):
+                self._inside_words.append(f"{event.start}:{event.end} of {gold.origin or 'a text'}")
         self._triggers.add(map(_trigger, typed), map(_trigger, judged))
         self._arguments.add(_arguments(typed), _arguments(judged))
         if given is not None:
@@ -68,6 +76,13 @@ class Evaluator:
 
     def result(self) -> Evaluation:
         """The scores so far."""
+        if self._inside_words:
+            _log.warning(
+                "Gold triggers begin or end inside a word, where no model can match them: %d, "
+                "such as %s. Check the offsets.",
+                len(self._inside_words),
+                self._inside_words[0],
+            )
         return Evaluation(
             self._documents,
             self._triggers.micro(),
@@ -92,6 +107,10 @@ def evaluate(gold: Iterable[Document], predicted: Iterable[Document]) -> Evaluat
             raise InputError(f"{guess.origin}: the text is not that of {truth.origin}. {remedy}")
         evaluator.add(truth, guess)
     return evaluator.result()
+
+
+def _splits_a_word(text: str, offset: int) -> bool:
+    return bool(offset and re.fullmatch("[A-Za-z]{2}", text[offset - 1 : offset + 1]))
 
 
 def _trigger(event: Event) -> tuple[str, Hashable]:

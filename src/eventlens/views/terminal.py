@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from eventlens.data.excerpts import document_name, excerpts, printable
@@ -33,7 +32,9 @@ def write(documents: Iterable[Document], stream: IO[str]) -> None:
         for event, sentence in excerpts(document):
             console.print(_heading(event))
             for line in _body(event, sentence):
-                console.print(Padding(line, (0, 0, 0, 2), expand=False))
+                for row in line.wrap(console, console.width - 2):
+                    row.rstrip()
+                    console.print(Text.assemble("  ", row))
             console.print()
 
 
@@ -52,7 +53,7 @@ def _heading(event: Event) -> Text:
     return heading
 
 
-def _body(event: Event, sentence: Span) -> Iterator[RenderableType]:
+def _body(event: Event, sentence: Span) -> Iterator[Text]:
     line = Text()
     for phrase in phrases(sentence, (event.start, event.end), event.arguments, event.explanation):
         if phrase.role is not None:

@@ -1,0 +1,65 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.samples import NEWS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(f"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text("utf-8"))]
+
+
+COMMANDS = [
+    line
+    for block in blocks("sh")
+    for line in block.splitlines()
+    if re.match("eventlens (detect|explain|info)", line) and "my-model" not in line
+]
+
+
+@pytest.fixture
+def articles(tmp_path, monkeypatch):
+    (tmp_path / "articles").mkdir()
+    (tmp_path / "articles" / "a.txt").write_text(NEWS[1])
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_commands(cli, articles, command):
+    arguments = shlex.split(command, comments=True)[1:]
+    result = cli(*arguments)
+    assert (result.status, result.err) == (0, "")
+    assert result.out or "Attack" in (articles / arguments[-1]).read_text("utf-8")
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: str(len(code)))
+def test_python(articles, capsys, code):
+    exec(code, {})
+    assert re.search("Attack|Bodily_harm", capsys.readouterr().out)
+
+
+def test_the_readme_shows_what_the_command_prints(cli, monkeypatch):
+    def without_figures(text):  # Their last digit may differ between processors.
+        return re.sub(r"[\d█ ]+", " ", text).split()
+
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = cli("explain", "--text", "Troops took the town.", "--to", "view").out
+    assert without_figures(shown)[:40] == without_figures(blocks("text")[0])[:40]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()

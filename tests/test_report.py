@@ -1,0 +1,142 @@
+"""The HTML report and the notebook view, in Chromium."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import eventlens
+from eventlens import Argument, Document, Event
+from eventlens.views import report
+from eventlens.views.participants import participants
+from tests.samples import BEATEN, NEWS
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+SCRIPT = '"><script>window.ran = 1</script><img src=x onerror="window.ran = 1">'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    page = browser.new_page()
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", problems.append)
+    page.on("request", lambda request: request.is_navigation_request() or problems.append(request))
+
+    def open_report(documents):
+        eventlens.write(documents, tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert problems == []
+
+
+def test_emoji_do_not_shift_the_marks(show, detector):
+    page = show(
+        detector.explain_all(
+            ["🔥🔥 Depot exploded.", "👨‍👩‍👧 𝒜 day later, rebels attacked the port."]
+        )
+    )
+    assert page.locator("#events mark").all_inner_texts() == ["exploded", "attacked"]
+    expect(page.locator("#events [data-role=Victim]").last).to_have_text("the port")
+    expect(page.locator(".el-sentence").first).to_have_text("🔥🔥 Depot exploded.")
+
+
+def test_markup_stays_text(show, detector):
+    text = f"Rebels attacked {SCRIPT}"
+    by_hand = Event(
+        type=SCRIPT,
+        start=0,
+        end=9,
+        arguments=(Argument(role=SCRIPT, start=9, end=30, text=SCRIPT[:30]),),
+    )
+    page = show(
+        [detector.explain({"id": SCRIPT, "text": text}), Document(SCRIPT, events=(by_hand,))]
+    )
+    assert page.evaluate("window.ran") is None
+    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+    expect(page.locator(".el-sentence").first).to_have_text(text)
+
+
+def test_each_event_has_its_reason(show, detector):
+    documents = list(detector.explain_all(NEWS))
+    page = show(documents)
+    summaries = [event.explanation.summary for d in documents for event in d.events]
+    assert page.locator("summary").all_inner_texts() == summaries
+    page.locator("summary").first.press("Enter")
+    expect(page.locator(".el-parts").first).to_contain_text("trigger alone")
+    expect(page.locator(".el-parts").first).to_be_visible()
+
+
+def test_5000_events_are_counted_filtered_and_paged(show, detector):
+    attack, arrest = detector.explain_all(
+        ["Rebels attacked the port.", "Police never arrested the rebels."]
+    )
+    page = show([attack] * 4940 + [arrest] * 60)
+    shown = page.locator("#shown")
+    expect(shown).to_have_text("1–50 of 5,000")
+    assert page.locator("article:not([hidden])").count() == 50
+    expect(page.locator("#participants button").first).to_have_text("rebels 5,000")
+
+    page.locator("#types button[value=Arrest]").click()
+    page.locator("#next").click()
+    expect(shown).to_have_text("51–60 of 60")
+    page.locator("#participants button[value=port]").click()
+    expect(shown).to_have_text("No event matches.")
+    page.locator("#clear").click()
+    page.locator("#happened").select_option("yes")
+    expect(shown).to_have_text("1–50 of 4,940")
+    page.locator("#clear").click()
+    page.locator("#search").fill("POLICE")
+    expect(shown).to_have_text("1–50 of 60")
+
+
+def test_a_narrow_screen_needs_no_sideways_scrolling(show, detector):
+    page = show(detector.explain_all([*NEWS, "Rebels attacked " + "x" * 300]))
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_records_draw_themselves_in_a_notebook(show, detector):
+    page, document = show([]), detector.explain(f"{BEATEN[:-1]} {SCRIPT}")
+    for record in (document, document.events[0].explanation):
+        page.goto("about:blank")
+        page.set_content(record._repr_html_())
+        expect(page.locator("mark").first).to_have_text("beaten")
+        expect(page.locator("[data-role=Victim]").first).to_have_text("The driver")
+        expect(page.locator(".el-parts").first).to_be_visible()
+        assert page.locator("script, img").count() == 0
+
+
+def test_too_many_events_are_refused(tmp_path, monkeypatch, detector):
+    monkeypatch.setattr(report, "MAX_EVENTS", 3)
+    with pytest.raises(eventlens.UsageError, match="csv"):
+        eventlens.write(detector.pipe(NEWS), tmp_path / "report.html")
+
+
+def test_participants():
+    said = [
+        ("Agent", "by the  Rebels"),
+        ("Victim", "him"),
+        ("Time", "Monday"),
+        ("Donor", "the US"),
+        ("Owner", "Spain’s"),
+    ]
+    event = Event(
+        type="T",
+        start=0,
+        end=1,
+        arguments=tuple(Argument(role=r, start=2, end=3, text=t) for r, t in said),
+    )
+    assert participants(event) == ["rebels", "us", "spain"]
