@@ -249,7 +249,9 @@ def test_training_in_bf16(weights_of, encoder, monkeypatch):
 def test_int8_is_given_up_where_it_hurts(weights_of, model, monkeypatch):
     documents = list(toy_documents(200, 3))
     assert weights_of(documents, start_from=str(model))[1].precision == "int8"
-    monkeypatch.setattr("eventlens.learning.quantisation.INPUT_LEVELS", 0.4)
+    monkeypatch.setattr(
+        "eventlens.learning.quantisation._TABLE_LEVELS", 0.4
+    )  # Every piece rounds to 0.
     assert weights_of(documents, start_from=str(model))[1].precision == "float32"
 
 
