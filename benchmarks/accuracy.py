@@ -13,6 +13,7 @@ import msgspec
 import eventlens
 from benchmarks.common import CHECKS, CLI, model_option, parser, print_table
 from eventlens import Detector, Document, Evaluation, Event
+from eventlens.data.records import is_fact
 from eventlens.scoring.evaluation import HappenedScore
 from eventlens.scoring.metrics import CountedScore
 from recipes.factuality import uds
@@ -131,7 +132,7 @@ def report_news(detector: Detector) -> None:
     )
     right = [(event, verdict) for event, verdict in judged if verdict["trigger"] == "right"]
     for noun, kind in ((False, "other"), (True, "noun")):
-        agree = [((e.happened or 0) >= 0.5) == v["happened"] for e, v in right if v["noun"] == noun]
+        agree = [is_fact(e.happened or 0) == v["happened"] for e, v in right if v["noun"] == noun]
         print(f"happened on right {kind} triggers: {sum(agree)} of {len(agree)}")
     arguments = [v["arguments"].get(f"{a.role}: {a.text}") for e, v in right for a in e.arguments]
     known = [verdict for verdict in arguments if verdict is not None]

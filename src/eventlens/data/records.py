@@ -13,6 +13,11 @@ ANY_TYPE = "*"
 """The type of a gold event that is labelled for `happened` alone."""
 
 
+def is_fact(happened: float) -> bool:
+    """Whether a value of `happened` counts as "it happened", in views and in scores."""
+    return happened >= 0.5
+
+
 class _Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     pass
 

@@ -73,18 +73,21 @@ def output_format(path: PathLike, format: str | None) -> str:
 @contextmanager
 def _replacing(path: Path, encoding: str) -> Iterator[IO[str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    in_place = path.exists() and not path.is_file()  # A pipe or a device must stay what it is.
-    target = path if in_place else path.resolve()
-    partial = target if in_place else target.with_name(f".eventlens-{secrets.token_hex(4)}.partial")
+
+    def open_text(file: Path) -> IO[str]:
+        return opener(file, "wt", encoding=encoding, errors="backslashreplace", newline="")
+
+    if path.exists() and not path.is_file():  # A pipe or a device must stay what it is.
+        with open_text(path) as stream:
+            yield stream
+        return
+    target = path.resolve()
+    partial = target.with_name(f".eventlens-{secrets.token_hex(4)}.partial")
     try:
-        with opener(
-            partial, "wt", encoding=encoding, errors="backslashreplace", newline=""
-        ) as stream:
-            if not in_place and target.exists():
+        with open_text(partial) as stream:
+            if target.exists():
                 shutil.copymode(target, partial)
             yield stream
-        if not in_place:
-            partial.replace(target)
+        partial.replace(target)
     finally:
-        if not in_place:
-            partial.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ import torch
 
 from eventlens.data.windows import Floats, Ints
 from eventlens.detection.arguments import RoleSpan, decode_arguments
-from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, decode_triggers
+from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, Trigger, decode_triggers
 from eventlens.learning.batches import Collator, group
 from eventlens.learning.examples import IGNORED, Example
 from eventlens.learning.network import Network
@@ -41,7 +41,7 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
     """Trigger F1, role F1 given the gold triggers, and closeness on `happened`, where labelled."""
     network.eval()
     random = np.random.default_rng(0)
-    words: list[tuple[Example, Floats]] = []
+    words: list[tuple[Example, list[Trigger], Floats]] = []
     spans: list[tuple[list[RoleSpan], list[RoleSpan]]] = []
     errors: list[float] = []
     for members in group(examples, 1024, random):
@@ -51,7 +51,9 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
             members, output.classes.softmax(-1).cpu().numpy(), strict=True
         ):
             if example.teaches_triggers:
-                words.append((example, probabilities[: len(example.window)].copy()))
+                own = probabilities[: len(example.window)].copy()
+                gold = decode_triggers(_certain(example.classes, own), example.window.owned, 0.5)
+                words.append((example, gold, own))
         if batch.events is None or output.happened is None:
             continue
         targets = batch.events.targets
@@ -67,7 +69,7 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
             ]
 
     result = Validation({}, {})
-    if any((example.classes >= FIRST_TYPE).any() for example, _ in words):
+    if any((example.classes >= FIRST_TYPE).any() for example, *_ in words):
         result.scores["triggers"], result.thresholds["threshold"] = _best(words, _trigger_labels)
     if spans:
         result.scores["roles"], result.thresholds["role_threshold"] = _best(spans, _role_labels)
@@ -79,7 +81,7 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
 def _best(
     items: Sequence[_Item], labels: Callable[[_Item, float], tuple[_Labels, _Labels]]
 ) -> tuple[float, float]:
-    """The highest micro F1, and its threshold."""
+    """A threshold whose micro F1 ties for the highest, after that F1."""
 
     def f1(threshold: float) -> float:
         tally = Tally()
@@ -93,11 +95,11 @@ def _best(
     return tied[(len(tied) - 1) // 2]
 
 
-def _trigger_labels(item: tuple[Example, Floats], threshold: float) -> tuple[_Labels, _Labels]:
-    example, probabilities = item
-    owned = example.window.owned
-    gold = decode_triggers(_certain(example.classes, probabilities), owned, 0.5)
-    predicted = decode_triggers(probabilities, owned, threshold)
+def _trigger_labels(
+    item: tuple[Example, list[Trigger], Floats], threshold: float
+) -> tuple[_Labels, _Labels]:
+    example, gold, probabilities = item
+    predicted = decode_triggers(probabilities, example.window.owned, threshold)
     return (
         [(str(t.type), t.words) for t in gold],
         [(str(t.type), t.words) for t in predicted if example.classes[t.words.start] != IGNORED],

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from eventlens.data.records import ANY_TYPE, Document, Event
+from eventlens.data.records import ANY_TYPE, Document, Event, is_fact
 from eventlens.errors import InputError
 from eventlens.scoring.metrics import CountedScore, Score, Tally
 
@@ -128,6 +128,6 @@ def _agreement(pairs: list[tuple[float, float]]) -> HappenedScore:
     varies = len(set(gold)) > 1 and len(set(predicted)) > 1
     return HappenedScore(
         statistics.correlation(gold, predicted) if varies else None,
-        100 * statistics.fmean((truth >= 0.5) == (guess >= 0.5) for truth, guess in pairs),
+        100 * statistics.fmean(is_fact(truth) == is_fact(guess) for truth, guess in pairs),
         len(pairs),
     )

@@ -52,17 +52,19 @@ class Tally:
 
     def by_label(self) -> dict[str, CountedScore]:
         """The score of each label."""
-        return {label: self._of([label]) for label in sorted(self.gold | self.predicted)}
+        return {
+            label: _counted(self.gold[label], self.predicted[label], self.correct[label])
+            for label in sorted(self.gold | self.predicted)
+        }
 
     def overall(self) -> CountedScore:
         """The micro score with its counts."""
-        return self._of(self.gold | self.predicted)
+        return _counted(self.gold.total(), self.predicted.total(), self.correct.total())
 
-    def _of(self, labels: Iterable[str]) -> CountedScore:
-        counts = [
-            sum(c[label] for label in labels) for c in (self.gold, self.predicted, self.correct)
-        ]
-        return CountedScore(*msgspec.structs.astuple(_score(*counts)), *counts)
+
+def _counted(gold: int, predicted: int, correct: int) -> CountedScore:
+    score = _score(gold, predicted, correct)
+    return CountedScore(score.precision, score.recall, score.f1, gold, predicted, correct)
 
 
 def _score(gold: int, predicted: int, correct: int) -> Score:

@@ -5,6 +5,7 @@ from typing import Any
 import jinja2
 
 from eventlens.data.excerpts import printable
+from eventlens.data.records import is_fact
 from eventlens.views import marks
 
 ENVIRONMENT = jinja2.Environment(
@@ -15,7 +16,7 @@ ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters["printable"] = printable
-ENVIRONMENT.globals["marks"] = marks
+ENVIRONMENT.globals.update(marks=marks, is_fact=is_fact)
 
 draw: Any = ENVIRONMENT.get_template("event.html").module
 """The macros of `event.html`."""

@@ -5,7 +5,15 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from eventlens.data.excerpts import printable
-from eventlens.data.records import Argument, Completeness, Explanation, Part, Span, WordWeight
+from eventlens.data.records import (
+    Argument,
+    Completeness,
+    Explanation,
+    Part,
+    Span,
+    WordWeight,
+    is_fact,
+)
 from eventlens.explanation.integrated import TOLERANCE
 
 # The weight at which a word is drawn at full strength, unless another in its sentence weighs more.
@@ -77,9 +85,9 @@ def completeness_label(completeness: Completeness) -> str:
     )
 
 
-def happened_label(happened: float | None) -> str:
+def happened_label(happened: float) -> str:
     """`happened` in words."""
-    return "" if happened is None else "happened" if happened >= 0.5 else "not stated as fact"
+    return "happened" if is_fact(happened) else "not stated as fact"
 
 
 def _scale(explanation: Explanation) -> float:

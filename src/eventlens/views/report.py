@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import IO
 
 from eventlens.data.excerpts import document_name, excerpts, printable
-from eventlens.data.records import Document
+from eventlens.data.records import Document, is_fact
 from eventlens.errors import UsageError
 from eventlens.views.html import ENVIRONMENT, asset, draw
 from eventlens.views.participants import participants
@@ -42,7 +42,7 @@ def write(documents: Iterable[Document], stream: IO[str]) -> None:
                 if event.detected:
                     types[printable(event.type)] += 1
                     people.update(names)
-                    not_facts += event.happened is not None and event.happened < 0.5
+                    not_facts += event.happened is not None and not is_fact(event.happened)
         cards.seek(0)
         script = asset("report.js")
         stream.writelines(

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from eventlens.data.excerpts import document_name, excerpts, printable
-from eventlens.data.records import Document, Event, Explanation, Span
+from eventlens.data.records import Document, Event, Explanation, Span, is_fact
 from eventlens.views.marks import (
     Mark,
     completeness_label,
@@ -49,7 +49,7 @@ def _heading(event: Event) -> Text:
         heading.append(f"  score {event.score:.2f}")
     if event.happened is not None:
         label = f"  {happened_label(event.happened)} ({event.happened:.2f})"
-        heading.append(label, "green" if event.happened >= 0.5 else "yellow")
+        heading.append(label, "green" if is_fact(event.happened) else "yellow")
     return heading
 
 
