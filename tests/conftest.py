@@ -18,6 +18,22 @@ def detector():
     return eventlens.load()
 
 
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    import transformers
+
+    from tests.toy import TINY, save_encoder
+
+    return save_encoder(tmp_path_factory.mktemp("encoder"), transformers.BertConfig(**TINY))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Keeps the tests out of the user's own cache."""
+    os.environ["EVENTLENS_CACHE"] = str(folder := tmp_path_factory.mktemp("cache"))
+    return folder
+
+
 @dataclass
 class Result:
     status: int

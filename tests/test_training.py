@@ -2,7 +2,6 @@
 
 import json
 import logging
-import random
 
 import numpy as np
 import pytest
@@ -11,63 +10,17 @@ import transformers
 from safetensors.torch import load_file
 
 import eventlens
-from eventlens import Argument, Document, Event, Settings
+from eventlens import Document, Event, Settings
 from eventlens.detection.arguments import Queries
 from eventlens.detection.folder import FILES, ModelFolder
 from eventlens.detection.pipeline import Pipeline
 from eventlens.doors.cli import run
-from eventlens.learning import loop, training
-from eventlens.learning.reader import BothWays, best_roles, role_log_probabilities
+from eventlens.learning import lesson, loop
+from eventlens.learning.reader import best_roles, role_log_probabilities
+from eventlens.learning.recurrent import BothWays
 from eventlens.learning.weights import load_network
 from tests.samples import NEWS
-
-PEOPLE = ["the owner", "workers", "the old union", "police"]
-THINGS = ["the plant", "a mine", "the big school", "roads"]
-VERBS = {"shut down": "Close", "opened": "Open", "liked": None}
-WORDS = sorted({*" ".join([*PEOPLE, *THINGS, *VERBS]).split(), "never", "today", "."})
-TINY = {
-    "vocab_size": 32,
-    "hidden_size": 32,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "intermediate_size": 256,
-}
-
-
-def toy_documents(count, seed):
-    rng = random.Random(seed)
-    for _ in range(count):
-        who, verb, what = (rng.choice(list(options)) for options in (PEOPLE, VERBS, THINGS))
-        lead = f"{who} {rng.choice(['', 'never '])}"
-        text = f"{lead}{verb} {what}{rng.choice(['', ' today'])}."
-        end = len(lead + verb)
-        roles = (
-            Argument(role="Agent", start=0, end=len(who)),
-            Argument(role="Site", start=end + 1, end=end + 1 + len(what)),
-        )
-        event = Event(
-            type=VERBS[verb] or "",
-            start=len(lead),
-            end=end,
-            happened=float("never" not in lead),
-            arguments=roles,
-        )
-        yield Document(text, events=(event,) if VERBS[verb] else ())
-
-
-def save_encoder(folder, config):
-    torch.manual_seed(0)
-    vocabulary = {
-        word: n for n, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])
-    }
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    return str(folder)
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    return save_encoder(tmp_path_factory.mktemp("encoder"), transformers.BertConfig(**TINY))
+from tests.toy import save_encoder, toy_documents
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +52,7 @@ def test_a_trigger_of_two_words_is_predicted_whole_and_explained(model):
 
 def test_the_folder_describes_itself(model):
     assert sorted(file.name for file in model.iterdir()) == sorted(FILES)
-    assert json.loads((model / "model.json").read_text())["format_version"] == 1
+    assert json.loads((model / "model.json").read_text())["format_version"] == 2
     assert "train.jsonl: 400 documents" in (model / "README.md").read_text()
 
 
@@ -126,7 +79,7 @@ def test_pytorch_and_onnx_runtime_agree(which, model):
         )
         if tagged.triggers:
             triggers, roles = Queries(folder.config)(tagged.triggers)
-            scores, _, happened = pipeline.runtime.read(tagged.vectors, triggers, roles)
+            scores, _, happened = pipeline.network.runtime.read(tagged.vectors, triggers, roles)
             lengths, sentences = (
                 torch.tensor([len(window)]),
                 torch.zeros(len(triggers), dtype=torch.int64),
@@ -159,7 +112,7 @@ def test_the_short_cut_through_the_last_layer_equals_the_encoders_own_pass():
 
 @torch.no_grad()
 def test_padding_does_not_reach_the_recurrent_layer():
-    layer, vectors = BothWays(4), torch.randn(1, 6, 4)
+    layer, vectors = BothWays(4, 8), torch.randn(1, 6, 4)
     assert torch.allclose(
         layer(vectors, torch.tensor([4]))[:, :4],
         layer(vectors[:, :4], torch.tensor([4])),
@@ -199,8 +152,7 @@ def weights_of(monkeypatch, tmp_path):
     """Trains, and returns the weights and config in place of exporting them."""
     exported = []
     monkeypatch.setattr(
-        training,
-        "export",
+        "eventlens.learning.run.export",
         lambda network, config, *_: exported.append((network.state_dict(), config)),
     )
 
@@ -285,7 +237,7 @@ def test_dev_is_set_aside_by_group():
         Document(d.text, events=d.events, extra={"group": n % 20})
         for n, d in enumerate(toy_documents(200, 0))
     ]
-    kept, dev = training.set_aside(documents, 0)
+    kept, dev = lesson.set_aside(documents, 0)
     assert (len(kept), len(dev)) == (180, 20)
     assert not {d.extra["group"] for d in kept} & {d.extra["group"] for d in dev}
 

@@ -2,10 +2,11 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -29,6 +30,13 @@ _PLAIN = str.maketrans("‘’`“”", "'''\"\"", "\u00ad")
 _MAX_WORD_PIECES = 16
 
 
+class Clues(NamedTuple):
+    """What a SaliencyED detector is told about a window's words [words], for some event types."""
+
+    saliency: Mapping[str, Floats] = {}
+    arguments: Mapping[str, Bools] = {}  # Gold ones, for the oracle alone.
+
+
 @dataclass(frozen=True, slots=True)
 class Window:
     """A sentence, or a part of one that is too long for the network.
@@ -42,6 +50,7 @@ class Window:
     ids: Ints  # [pieces], special pieces included
     firsts: Ints  # [words + 1], where each word's pieces begin, and where the last one's end
     owned: range
+    clues: Clues = Clues()  # noqa: RUF009
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -50,6 +59,19 @@ class Window:
     def rows(self) -> Ints:
         """The pieces whose vectors are kept: the opening one, one a word, the closing one."""
         return np.concatenate([[0], self.firsts[:-1], [len(self.ids) - 1]])
+
+    @property
+    def owners(self) -> Ints:
+        """The word [pieces] that each piece is part of; -1 for the special ones."""
+        owners = np.full(len(self.ids), -1)
+        owners[self.firsts[0] : self.firsts[-1]] = np.repeat(
+            np.arange(len(self)), np.diff(self.firsts)
+        )
+        return owners
+
+    def word(self, index: int) -> str:
+        """The text of one word."""
+        return self.text[self.starts[index] : self.ends[index]]
 
     def span(self, words: range) -> Span:
         """The text that some neighbouring words cover."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import zlib
 from pathlib import Path
 from typing import Any, Literal
@@ -9,10 +10,10 @@ from typing import Any, Literal
 import msgspec
 from tokenizers import Tokenizer
 
-from eventlens.data.windows import Splitter
+from eventlens.data.windows import Floats, Splitter
 from eventlens.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUILT_IN = Path(__file__).parent.parent / "builtin"
 
 CONFIG = "model.json"
@@ -23,6 +24,10 @@ TRIGGER_GRAPH = "triggers.onnx"
 EVENT_GRAPH = "events.onnx"
 CARD = "README.md"
 FILES = (CONFIG, ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH, EVENT_GRAPH, CARD)
+
+# An ensemble keeps each member in a folder of its own, with the sentence classifier beside them.
+MEMBERS = ("trigger-dependent", "context-dependent", "first", "second")
+CLASSIFIER = "sentence-classifier"
 
 RESTORE = "Copy or train the model again; for the built-in model, reinstall eventlens."
 
@@ -55,6 +60,29 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
     training: tuple[dict[str, Any], ...] = ()
 
 
+class Attributing(msgspec.Struct, frozen=True, kw_only=True):
+    """How a word's saliency is computed. "paper" is the form that SaliencyED prints."""
+
+    target: Literal["type", "paper"] = "type"
+    word_score: Literal["share", "paper"] = "share"
+    baseline: Literal["mask", "zero"] = "zero"
+    steps: int = 6  # For a detector's features. Figures for people double theirs as needed.
+
+
+class Features(msgspec.Struct, frozen=True, kw_only=True):
+    """What a member of a SaliencyED ensemble has beyond a plain tagger."""
+
+    saliency_embeddings: bool = False
+    evidence: Literal["none", "salient", "gold-arguments"] = "none"
+    masked_attention: bool = False
+    salient_from: float = 0.0  # The paper's λ.
+    attribution: Attributing = Attributing()
+
+    @property
+    def need_saliency(self) -> bool:
+        return self.saliency_embeddings or self.evidence == "salient"
+
+
 class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     """The contents of `model.json`."""
 
@@ -69,9 +97,15 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     threshold: float = 0.5
     role_threshold: float = 0.3
     knows_happened: bool = False
+    members: tuple[str, ...] = ()  # Of an ensemble, which has no weights of its own.
+    features: Features | None = None
+    pooling: Literal["max", "first"] | None = None  # The sentence classifier's.
+    markers: tuple[int, ...] = ()  # DMBERT's two pieces round a candidate.
+    fingerprint: str = ""  # Of the training run's data and options.
     about: About = About()
     checksums: dict[str, int] = {}
     types: tuple[EventType, ...]
+    candidates: tuple[str, ...] = ()  # DMBERT's; see `layout.candidate_names`.
 
     @property
     def type_names(self) -> list[str]:
@@ -81,6 +115,11 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     def role_names(self) -> list[str]:
         """Every role of any type, in the order of the network's table."""
         return sorted({role for event_type in self.types for role in event_type.roles})
+
+    @property
+    def is_oracle(self) -> bool:
+        """Whether the network is given gold arguments."""
+        return self.features is not None and self.features.evidence == "gold-arguments"
 
     @property
     def reads_events(self) -> bool:
@@ -98,18 +137,65 @@ class ModelFolder:
     def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
         self.path = BUILT_IN if model is None else _locate(model)
         self.config = _read_config(self.path / CONFIG)
-        needed = [ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH]
-        for name in needed + [EVENT_GRAPH] * self.config.reads_events:
+        if not set(self.config.members) <= set(MEMBERS):
+            raise ModelError(f"{self.path / CONFIG}: damaged (an unknown member). {RESTORE}")
+        self.members = [self._part(self.path / name) for name in self.config.members]
+        for name in run_files(self.config):
             file = self.path / name
             if not file.is_file():
                 raise ModelError(f"{file}: missing. {RESTORE}")
             if checksum(file) != self.config.checksums.get(name):
                 raise ModelError(f"{file}: damaged or cut short. {RESTORE}")
 
+    @property
+    def networks(self) -> list["ModelFolder"]:
+        """An ensemble's members, or else the model itself."""
+        return self.members or [self]
+
+    def classifier(self) -> tuple["ModelFolder", Attributing] | None:
+        """The sentence classifier whose saliency the model reads, if it reads any."""
+        for network in self.networks:
+            if (features := network.config.features) and features.need_saliency:
+                return self._part(network.path.resolve().parent / CLASSIFIER), features.attribution
+        return None
+
+    @staticmethod
+    def _part(path: Path) -> "ModelFolder":
+        if not path.is_dir():
+            raise ModelError(f"{path}: missing. Copy the ensemble's whole folder.")
+        return ModelFolder(path)
+
+    def tensor(self, name: str) -> Floats:
+        """One of the weights that are stored in float32, such as the head's."""
+        from safetensors import safe_open
+
+        with safe_open(self.path / WEIGHTS, "numpy") as weights:
+            tensor: Floats = weights.get_tensor(name)
+        return tensor
+
     def splitter(self) -> Splitter:
         """The model's way of cutting text."""
+        if self.members:
+            return self.members[0].splitter()
         tokenizer = Tokenizer.from_file(str(self.path / TOKENIZER))
         return Splitter(tokenizer, max_pieces=self.config.max_pieces, mask_id=self.config.mask_id)
+
+
+def run_files(config: ModelConfig) -> list[str]:
+    """The files that a model runs from. The sentence classifier runs in PyTorch alone."""
+    if config.members:
+        return [f"{member}/{CONFIG}" for member in config.members]
+    graphs = [TRIGGER_GRAPH] + [EVENT_GRAPH] * config.reads_events
+    return [ENCODER, TOKENIZER, WEIGHTS, *([] if config.architecture == CLASSIFIER else graphs)]
+
+
+def clear(folder: Path) -> None:
+    """Remove a model from a folder, and nothing else. It stops being a model first."""
+    for name in FILES:
+        (folder / name).unlink(missing_ok=True)
+    for part in (folder / name for name in (*MEMBERS, CLASSIFIER)):
+        if (part / CONFIG).is_file():
+            shutil.rmtree(part)
 
 
 def write_config(config: ModelConfig, folder: Path) -> None:
@@ -157,7 +243,7 @@ def _locate(model: str | os.PathLike[str]) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(str(model), allow_patterns=list(FILES)))
+        return Path(snapshot_download(str(model), allow_patterns=[f"*{name}" for name in FILES]))
     except Exception as error:  # The hub client raises from several unrelated families.
         raise ModelError(
             f"{model}: neither a folder nor a model that the Hugging Face hub gives "

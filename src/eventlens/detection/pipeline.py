@@ -3,29 +3,34 @@
 import dataclasses
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
 from eventlens.data.windows import Bools, Floats, Window
-from eventlens.detection.arguments import Queries, decode_arguments
-from eventlens.detection.folder import ModelFolder
+from eventlens.detection.arguments import RoleSpan
+from eventlens.detection.ensemble import Ensemble
+from eventlens.detection.folder import CLASSIFIER, ModelFolder
+from eventlens.detection.oracle import with_gold_arguments
 from eventlens.detection.parallel import available_cores, ordered_map
-from eventlens.detection.runtime import Runtime
+from eventlens.detection.single import PerCandidate, Reading, Single
 from eventlens.detection.triggers import FIRST_TYPE, Trigger, decode_triggers
 from eventlens.errors import UsageError
 
 WindowJob = Callable[[Window], Sequence[Event]]
-_SPANS_AT_ONCE = 100_000  # Bounds the reader's memory in a long sentence full of triggers.
+Informant = Callable[[Window], Window]
+"""Gives a window its clues."""
 
 
 class Tagged(NamedTuple):
     """The tagger's view of a window."""
 
     probabilities: Floats  # [words, classes]
-    vectors: Floats  # [words + 2, hidden]
+    vectors: Floats  # [words + 2, hidden], and an ensemble's for each member
     triggers: list[Trigger]
 
 
@@ -33,8 +38,16 @@ class Pipeline:
     """Runs one window a call, so that a sentence's result cannot depend on its neighbours."""
 
     def __init__(
-        self, folder: ModelFolder, *, threads: int | None = None, min_score: float | None = None
+        self,
+        folder: ModelFolder,
+        *,
+        threads: int | None = None,
+        min_score: float | None = None,
+        inform: Informant | None = None,
     ) -> None:
+        """A model that reads saliency needs `inform`, which runs on PyTorch in a later layer."""
+        if folder.config.architecture == CLASSIFIER:
+            raise UsageError(f"{folder.path}: finds no triggers. Name the folder that holds it.")
         if threads is not None and threads < 1:
             raise UsageError(f"threads is {threads}. Give 1 or more.")
         if min_score is not None and not 0 < min_score <= 1:
@@ -42,11 +55,27 @@ class Pipeline:
         self.folder, self.config = folder, folder.config
         self.threshold = min_score or folder.config.threshold
         self.splitter = folder.splitter()
-        self.runtime = Runtime(folder)
+        self.network: Single | Ensemble = (
+            Ensemble(self.config, folder.members)
+            if folder.members
+            else (PerCandidate if self.config.markers else Single)(folder)
+        )
+        self.is_oracle = any(network.config.is_oracle for network in folder.networks)
         self.type_index = {name: index for index, name in enumerate(self.config.type_names)}
         self._threads = threads or available_cores()
-        self._queries = Queries(self.config)
-        self._reads_events = self.config.reads_events
+        self._inform = inform
+
+    def windows(self, document: Document, *, oracle: bool = False) -> Iterator[Window]:
+        """A document's windows with their clues. Only `oracle` lets its labels be reached."""
+        if self.is_oracle and not oracle:
+            raise UsageError(
+                f"{self.folder.path}: an oracle, which reads gold arguments. "
+                "Score it with `evaluate`, or train without --evidence gold-arguments."
+            )
+        windows = self.splitter.windows(document.text)
+        if self._inform is not None:
+            windows = map(self._inform, windows)
+        return with_gold_arguments(windows, document) if self.is_oracle else windows
 
     def run(
         self,
@@ -55,13 +84,14 @@ class Pipeline:
         *,
         chunk: int = 16,
         threads: int | None = None,
+        oracle: bool = False,
     ) -> Iterator[Document]:
         """Give each document the events that its job finds in its windows; lazy, in order."""
 
         def steps() -> Iterator[tuple[WindowJob, Window] | Document]:
             for document in documents:
                 work = job(document)
-                for window in self.splitter.windows(document.text):
+                for window in self.windows(document, oracle=oracle):
                     yield work, window
                 yield document
 
@@ -76,6 +106,14 @@ class Pipeline:
             else:
                 events += result
 
+    def detect_all(
+        self, documents: Iterable[Document], *, arguments: bool, oracle: bool = False
+    ) -> Iterator[Document]:
+        """The documents with their predicted events."""
+        return self.run(
+            documents, lambda _: partial(self.detect, arguments=arguments), oracle=oracle
+        )
+
     def detect(self, window: Window, *, arguments: bool) -> list[Event]:
         """The events of one window."""
         tagged = self.tag(window)
@@ -83,56 +121,35 @@ class Pipeline:
 
     def tag(self, window: Window) -> Tagged:
         """Run the tagger on one window."""
-        probabilities, vectors = self.runtime.tag(window.ids, window.rows)
-        words = probabilities[1:-1]
+        words, vectors = self.network.tag(window)
         return Tagged(words, vectors, decode_triggers(words, window.owned, self.threshold))
 
     def classify(self, window: Window, visible: Bools, words: Sequence[int]) -> Floats:
         """Probabilities [variants, words, classes], given `visible` [variants, all words]."""
-        return self.runtime.classify(
-            window.masked(visible, self.config.mask_id), window.firsts[list(words)]
-        )
+        ids = window.masked(visible, self.config.mask_id)
+        return self.network.classify(window, ids, list(words))
 
     def describe(
         self, window: Window, triggers: Sequence[Trigger], vectors: Floats | None
     ) -> list[Event]:
         """Triggers as events; with the tagger's `vectors`, their arguments and `happened` too."""
+        readings = repeat(Reading()) if vectors is None else self.network.read(triggers, vectors)
         events = []
-        for trigger in triggers:
-            span, name = window.span(trigger.words), self.config.types[trigger.type].name
+        for trigger, reading in zip(triggers, readings, strict=False):
+            event_type = self.config.types[trigger.type]
+            arguments = tuple(
+                Argument(role=event_type.roles[found.role], **_place(window, found))
+                for found in reading.arguments
+            )
+            happened = None if reading.happened is None else round(reading.happened, 4)
             events.append(
                 Event(
-                    type=name,
-                    start=span.start,
-                    end=span.end,
-                    text=span.text,
-                    score=round(trigger.score, 4),
+                    type=event_type.name,
+                    happened=happened,
+                    arguments=arguments,
+                    **_place(window, trigger),
                 )
             )
-        if vectors is None or not self._reads_events:
-            return events
-        size = max(1, _SPANS_AT_ONCE // len(window) ** 2)
-        for start in range(0, len(triggers), size):
-            results = self.runtime.read(vectors, *self._queries(triggers[start : start + size]))
-            for index, (scores, roles, happened) in enumerate(zip(*results, strict=True), start):
-                names = self.config.types[triggers[index].type].roles
-                arguments = []
-                for found in decode_arguments(scores, roles, self.config.role_threshold):
-                    span = window.span(found.words)
-                    arguments.append(
-                        Argument(
-                            role=names[found.role],
-                            start=span.start,
-                            end=span.end,
-                            text=span.text,
-                            score=round(found.score, 4),
-                        )
-                    )
-                events[index] = msgspec.structs.replace(
-                    events[index],
-                    arguments=tuple(arguments),
-                    happened=round(float(happened), 4) if self.config.knows_happened else None,
-                )
         return events
 
     def given_triggers(self, document: Document) -> WindowJob:
@@ -181,6 +198,11 @@ class Pipeline:
             return window
         visible = ~np.any([window.mask_of(window.words_in(*span)) for span in spans], 0)
         return dataclasses.replace(window, ids=window.masked(visible, self.config.mask_id))
+
+
+def _place(window: Window, found: Trigger | RoleSpan) -> dict[str, Any]:
+    span = window.span(found.words)
+    return {"start": span.start, "end": span.end, "text": span.text, "score": round(found.score, 4)}
 
 
 def _first_visible(text: str, event: Event) -> int:

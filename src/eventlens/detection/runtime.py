@@ -24,18 +24,17 @@ class Runtime:
         self._folder = folder
         self._tagger = self._open(files.TRIGGER_GRAPH)
 
-    def tag(self, ids: Ints, rows: Ints) -> tuple[Floats, Floats]:
+    def tag(self, ids: Ints, rows: Ints, marks: Ints | None) -> tuple[Floats, Floats]:
         """Class probabilities [rows, classes] and vectors [rows, hidden] of one window."""
-        probabilities, vectors = self._tagger.run(None, {"ids": ids[None], "rows": rows[None]})
+        probabilities, vectors = self._tagger.run(None, _inputs(ids[None], rows, marks))
         return probabilities[0], vectors[0]
 
-    def classify(self, ids: Ints, rows: Ints) -> Floats:
+    def classify(self, ids: Ints, rows: Ints, marks: Ints | None) -> Floats:
         """Class probabilities [variants, rows, classes] for `ids` [variants, pieces]."""
         size = max(1, _BATCH_PIECES // ids.shape[1])
         results = []
         for start in range(0, len(ids), size):
-            batch = ids[start : start + size]
-            inputs = {"ids": batch, "rows": np.tile(rows, (len(batch), 1))}
+            inputs = _inputs(ids[start : start + size], rows, marks)
             results += self._tagger.run(["probabilities"], inputs)
         return np.concatenate(results)
 
@@ -67,3 +66,8 @@ class Runtime:
         except Exception as error:  # ONNX Runtime's errors share no base class.
             cause = str(error).partition("\n")[0]
             raise ModelError(f"{path}: cannot be run ({cause}). Upgrade onnxruntime.") from None
+
+
+def _inputs(ids: Ints, rows: Ints, marks: Ints | None) -> dict[str, Ints]:
+    inputs = {"ids": ids, "rows": rows[None].repeat(len(ids), 0)}
+    return inputs if marks is None else inputs | {"marks": marks[None].repeat(len(ids), 0)}

@@ -33,13 +33,19 @@ def decide(probabilities: Floats, threshold: float) -> Ints:
 
 def decode_triggers(probabilities: Floats, owned: range, threshold: float) -> list[Trigger]:
     """The triggers that begin at `owned` words, from probabilities [words, classes]."""
-    classes = [*decide(probabilities, threshold).tolist(), NO_EVENT]
+    return [
+        Trigger(words, index, float(probabilities[words.start, index + FIRST_TYPE]))
+        for words, index, _ in triggers_of(decide(probabilities, threshold).tolist(), owned)
+    ]
+
+
+def triggers_of(classes: list[int], owned: range) -> list[Trigger]:
+    """The triggers that begin at `owned` words, from each word's class."""
     triggers = []
     for first in owned:
-        if (label := classes[first]) >= FIRST_TYPE:
+        if classes[first] >= FIRST_TYPE:
             stop = first + 1
-            while classes[stop] == INSIDE:
+            while stop < len(classes) and classes[stop] == INSIDE:
                 stop += 1
-            score = float(probabilities[first, label])
-            triggers.append(Trigger(range(first, stop), label - FIRST_TYPE, score))
+            triggers.append(Trigger(range(first, stop), classes[first] - FIRST_TYPE))
     return triggers

@@ -56,10 +56,7 @@ class Detector:
 
     def pipe(self, texts: Iterable[Text], *, arguments: bool = True) -> Iterator[Document]:
         """`detect` for many texts on all cores: lazy, in order, in flat memory."""
-        pipeline = self._pipeline
-        return pipeline.run(
-            _documents(texts), lambda _: lambda window: pipeline.detect(window, arguments=arguments)
-        )
+        return self._pipeline.detect_all(_documents(texts), arguments=arguments)
 
     def explain(
         self,
@@ -84,7 +81,7 @@ class Detector:
             return result
         start, end = _check_span(document, at)
         explainer = self._explainer(method, type, arguments, flip)
-        for window in self._pipeline.splitter.windows(document.text):
+        for window in self._pipeline.windows(document):
             words = window.words_in(start, end)
             if words and words.start in window.owned:
                 return document.with_events(explainer.at(window, start, end))
@@ -113,7 +110,7 @@ class Detector:
 
         Events of a type that the model lacks are not in the result.
         """
-        return self._pipeline.run(documents, self._pipeline.given_triggers)
+        return self._pipeline.run(documents, self._pipeline.given_triggers, oracle=True)
 
     def evaluate(self, gold: Iterable[Document]) -> Evaluation:
         """Score the model on labelled documents."""
@@ -134,7 +131,8 @@ class Detector:
         )
         given = self.complete(documents) if whole else (None for _ in documents)
         evaluator = Evaluator()
-        for triple in zip(documents, self.pipe(documents, arguments=whole), given, strict=True):
+        found = self._pipeline.detect_all(documents, arguments=whole, oracle=True)
+        for triple in zip(documents, found, given, strict=True):
             evaluator.add(*triple)
         return evaluator.result()
 
@@ -160,7 +158,13 @@ def load(
 
     `threads` defaults to all cores. `min_score` replaces the threshold that was chosen on dev.
     """
-    return Detector(Pipeline(ModelFolder(model), threads=threads, min_score=min_score))
+    folder, inform = ModelFolder(model), None
+    if classifier := folder.classifier():
+        require_train(f"{folder.path} reads word saliency, which")
+        from eventlens.learning.saliency.attributor import Attributor
+
+        inform = Attributor(*classifier)
+    return Detector(Pipeline(folder, threads=threads, min_score=min_score, inform=inform))
 
 
 def _documents(texts: Iterable[Text]) -> Iterator[Document]:

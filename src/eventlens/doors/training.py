@@ -19,10 +19,12 @@ def train(
     dev: Labels | None = None,
     settings: Settings | None = None,
     overwrite: bool = False,
+    cache: PathLike | None = None,
 ) -> Path:
     """Train a model on labelled files or documents, and return its folder.
 
     Repeat an interrupted call to resume it. Without `dev`, a tenth of the data is set aside.
+    `cache` is where SaliencyED keeps its attributions.
     """
     require_train("training")
     parts = _named(data)
@@ -30,7 +32,14 @@ def train(
 
     from eventlens.learning import training
 
-    return training.train(parts, output, dev=dev_documents, settings=settings, overwrite=overwrite)
+    return training.train(
+        parts,
+        output,
+        dev=dev_documents,
+        settings=settings,
+        overwrite=overwrite,
+        cache=None if cache is None else Path(cache),
+    )
 
 
 def _named(labels: Labels) -> dict[str, list[Document]]:

@@ -1,6 +1,6 @@
 """Integrated gradients (Sundararajan et al., 2017; SaliencyED, Eq. 3) of a callable."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ Path = Callable[[Floats], tuple[Floats, Floats]]
 and each unit's share of its slope along the path [points, units]."""
 
 TOLERANCE = 0.05
-_FIRST_STEPS, _MAX_STEPS = 8, 256
+DOUBLING = (8, 16, 32, 64, 128, 256)
 _LEAST_CHANGE = 0.01  # Keeps the gap finite where the context changes nothing.
 
 
@@ -26,18 +26,27 @@ class Integral(NamedTuple):
 
 
 def integrate(path: Path, steps: int | None = None, *, batch: int = 16) -> Integral:
-    """Gauss-Legendre quadrature, `batch` points at a time, so memory does not grow with steps.
-
-    Without `steps`, they double until the gap is within `TOLERANCE`, up to a cap.
-    """
+    """Without `steps`, they double until the gap is within `TOLERANCE`, up to a cap."""
     (low, high), _ = path(np.array([0, 1], np.float32))
-    count = steps or _FIRST_STEPS
-    while True:
-        nodes, shares = np.polynomial.legendre.leggauss(count)
-        positions = ((nodes + 1) / 2).astype(np.float32)
-        batches = [slice(start, start + batch) for start in range(0, count, batch)]
-        weights = np.sum([shares[part] / 2 @ path(positions[part])[1] for part in batches], 0)
-        gap = float(abs(weights.sum() - (high - low)) / max(abs(high - low), _LEAST_CHANGE))
-        if steps or gap <= TOLERANCE or count >= _MAX_STEPS:
-            return Integral(weights.astype(np.float32), count, gap)
-        count *= 2
+    for count in [steps] if steps else DOUBLING:
+        weights = sum(shares @ path(positions)[1] for positions, shares in quadrature(count, batch))
+        gap = completeness_gap(float(np.sum(weights)), high - low)
+        if gap <= TOLERANCE:
+            break
+    return Integral(np.asarray(weights, np.float32), count, gap)
+
+
+def quadrature(steps: int, batch: int) -> Iterator[tuple[Floats, Floats]]:
+    """Gauss-Legendre positions in (0, 1) and their shares of the integral.
+
+    They come `batch` at a time, so that memory does not grow with steps.
+    """
+    nodes, shares = np.polynomial.legendre.leggauss(steps)
+    for start in range(0, steps, batch):
+        part = slice(start, start + batch)
+        yield ((nodes[part] + 1) / 2).astype(np.float32), (shares[part] / 2).astype(np.float32)
+
+
+def completeness_gap(total: float, change: float) -> float:
+    """How far the weights' `total` is from the `change` in the output, as a share of that."""
+    return float(abs(total - change) / max(abs(change), _LEAST_CHANGE))

@@ -1,77 +1,128 @@
 """Puts together the untrained model that some labels call for."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor
-from transformers import PreTrainedModel
+from torch import Tensor, nn
 
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.data.windows import Splitter
-from eventlens.detection.folder import EventType, ModelConfig, ModelFolder
+from eventlens.detection.folder import (
+    CLASSIFIER,
+    FORMAT_VERSION,
+    EventType,
+    ModelConfig,
+    ModelFolder,
+)
 from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT
 from eventlens.errors import UsageError
+from eventlens.learning.lesson import Lesson
 from eventlens.learning.network import Network
+from eventlens.learning.recurrent import RECURRENT, RecurrentConfig, RecurrentEncoder
+from eventlens.learning.saliency.classifier import start_at_prior
 from eventlens.learning.settings import DEFAULT_ENCODER, DEFAULT_LAYERS, Settings
-from eventlens.learning.weights import load_network, load_pretrained
+from eventlens.learning.weights import blank_encoder, load_network, load_pretrained
 
 MAX_PIECES = 128
-BUILT_IN_NAME = "builtin"
+_MARKERS = "<>"
 
 
-def assemble(
-    documents: Sequence[Document], settings: Settings, described: Sequence[EventType]
-) -> tuple[Network, ModelConfig, Splitter]:
-    """A network for the documents' types and roles, with all that a starting model can give it."""
+def assemble(lesson: Lesson) -> tuple[Network, ModelConfig, Splitter]:
+    """A network for the lesson's types and roles, with all that a starting model can give it."""
+    settings, documents = lesson.settings, lesson.documents
     torch.manual_seed(settings.seed)
-    start = None
-    if settings.start_from is not None:
-        start = ModelFolder(None if settings.start_from == BUILT_IN_NAME else settings.start_from)
+    start = settings.starting_model()
     inherited = [EventType(t.name, t.definition) for t in start.config.types] if start else []
-    types = _inventory(documents, [*inherited, *described], keep_described=settings.freeze_triggers)
-    knows_happened = any(e.happened is not None for document in documents for e in document.events)
-
+    described = [*inherited, *lesson.described]
+    types = _inventory(documents, described, keep_described=settings.freeze_triggers)
+    own: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "architecture": CLASSIFIER if lesson.pooling else settings.architecture,
+        "features": lesson.features,
+        "pooling": lesson.pooling,
+        "types": types,
+        "knows_happened": any(e.happened is not None for d in documents for e in d.events),
+    }
     if start is None:
-        name = settings.encoder or DEFAULT_ENCODER
-        encoder, tokenizer, mask_id = load_pretrained(
-            name, settings.layers or (None if settings.encoder else DEFAULT_LAYERS)
-        )
-        room = getattr(encoder.config, "max_position_embeddings", MAX_PIECES + 2) - 2
-        config = ModelConfig(
-            encoder=name,
-            trigger_layers=settings.trigger_layers,
-            max_pieces=min(MAX_PIECES, room),
-            mask_id=mask_id,
-            knows_happened=knows_happened,
-            types=types,
-        )
-        return _fresh(encoder, config), config, _splitter(tokenizer, config)
-
-    new = [t.name for t in types if t.name not in start.config.type_names]
-    if settings.freeze_triggers and new:
-        raise UsageError(f"the starting model lacks the type {new[0]!r}. Drop --freeze-triggers.")
-    config = msgspec.structs.replace(start.config, types=types, knows_happened=knows_happened)
-    old = load_network(start)
-    if config.reads_events and old.reader is None and config.trigger_layers:
-        # A model without a reader does not store the upper layers, which it never trained.
-        encoder = load_pretrained(config.encoder, old.tagger.encoder.config.num_hidden_layers)[0]
-        config = msgspec.structs.replace(config, reader_neurons=None)
+        old, (encoder, config, tokenizer) = None, _from_encoder(settings, own)
     else:
-        encoder = type(old.tagger.encoder)(old.tagger.encoder.config)
-        encoder.pooler = None
-    network = _fresh(encoder, config)
-    _carry_over(old, start.config, network, config)
-    return network, config, start.splitter()
+        old, tokenizer = _starting_network(start, lesson, types), start.splitter().tokenizer
+        config = msgspec.structs.replace(start.config, candidates=(), **own)
+        encoder = blank_encoder(old.tagger.encoder.config.to_dict())
+        if config.reads_events and old.reader is None and config.trigger_layers:
+            # A model without a reader does not store the upper layers, which it never trained.
+            encoder = load_pretrained(config.encoder, old.tagger.encoder.config.num_hidden_layers)[
+                0
+            ]
+            config = msgspec.structs.replace(config, reader_neurons=None)
 
-
-def _fresh(encoder: PreTrainedModel, config: ModelConfig) -> Network:
+    markers = _MARKERS if settings.architecture == "dmbert" and not lesson.pooling else ""
+    ids = [tokenizer.encode(f" {marker}", add_special_tokens=False).ids[-1] for marker in markers]
+    config = msgspec.structs.replace(config, markers=tuple(ids))
+    evidence = config.features is not None and config.features.evidence != "none"
+    if config.max_pieces * (1 + evidence) + len(ids) > _positions(encoder):
+        raise UsageError(f"{config.encoder} reads too few pieces for this. Choose another encoder.")
     network = Network(encoder, config)
     with torch.no_grad():
         # About one word in ten is a trigger; starting there saves the first steps.
-        network.tagger.head.bias.zero_()[NO_EVENT] = torch.tensor(10.0 * len(config.types)).log()
-    return network
+        network.tagger.head.bias.zero_()[NO_EVENT] = torch.tensor(10.0 * len(types)).log()
+    if old is not None and start is not None:
+        _carry_over(old, start.config, network, config)
+    if lesson.pooling:
+        start_at_prior(network, config, documents)
+    return network, config, _splitter(tokenizer, config)
+
+
+def _from_encoder(
+    settings: Settings, own: dict[str, Any]
+) -> tuple[nn.Module, ModelConfig, Tokenizer]:
+    name = settings.encoder or DEFAULT_ENCODER
+    recurrent = settings.architecture in RECURRENT
+    layers = settings.layers or (None if settings.encoder else DEFAULT_LAYERS)
+    pretrained, tokenizer, mask_id = load_pretrained(name, 1 if recurrent else layers)
+    encoder: nn.Module = pretrained
+    if recurrent:
+        table: Any = pretrained.get_input_embeddings()
+        shape = RecurrentConfig(
+            settings.architecture, *table.weight.shape, pretrained.config.pad_token_id
+        )
+        shape.num_hidden_layers = settings.layers or shape.num_hidden_layers
+        encoder = RecurrentEncoder(shape)
+        encoder.pieces.load_state_dict(table.state_dict())
+    config = ModelConfig(
+        encoder=name,
+        trigger_layers=settings.trigger_layers,
+        max_pieces=min(MAX_PIECES, _positions(encoder)),
+        mask_id=mask_id,
+        **own,
+    )
+    return encoder, config, tokenizer
+
+
+def _starting_network(start: ModelFolder, lesson: Lesson, types: Sequence[EventType]) -> Network:
+    settings, theirs = lesson.settings, start.config.architecture
+    if start.members:
+        raise UsageError(
+            f"{start.path}: an ensemble. Start from one member, such as {start.members[0].path}."
+        )
+    # A recurrent network cannot take a transformer's weights, and frozen triggers cannot change.
+    bound = settings.freeze_triggers or not {theirs, settings.architecture}.isdisjoint(RECURRENT)
+    if bound and theirs != settings.architecture and not lesson.pooling:
+        raise UsageError(f"the starting model is of another kind. Give --architecture {theirs}.")
+    if settings.freeze_triggers and start.config.features is not None:
+        raise UsageError(f"{start.path}: needs its ensemble's features. Drop --freeze-triggers.")
+    new = [t.name for t in types if t.name not in start.config.type_names]
+    if settings.freeze_triggers and new:
+        raise UsageError(f"the starting model lacks the type {new[0]!r}. Drop --freeze-triggers.")
+    return load_network(start)
+
+
+def _positions(encoder: Any) -> int:
+    """The most pieces that an encoder reads. RoBERTa's first two positions are not used."""
+    return int(getattr(encoder.config, "max_position_embeddings", 2**16)) - 2
 
 
 def _splitter(tokenizer: Tokenizer, config: ModelConfig) -> Splitter:
@@ -112,10 +163,12 @@ def _carry_over(old: Network, old_config: ModelConfig, new: Network, config: Mod
     )
     weights: dict[str, Tensor] = new.state_dict()
     for name, value in old.state_dict().items():
+        if name not in weights or value.shape[1:] != weights[name].shape[1:]:
+            continue
         if name in rows:
             old_rows = dict(zip(rows[name][0], value, strict=False))
             for index, key in enumerate(rows[name][1]):
                 if key in old_rows:
                     weights[name][index] = old_rows[key]
-        elif name in weights:
+        elif name != "tagger.transitions" or old_config.type_names == config.type_names:
             weights[name].copy_(value)

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from eventlens.data.windows import Ints
 from eventlens.detection.arguments import Queries
 from eventlens.detection.folder import ModelConfig
+from eventlens.detection.layout import lay_out
 from eventlens.learning.examples import ANY_TYPE_INDEX, IGNORED, EventTarget, Example
 
 
@@ -34,6 +35,7 @@ class Batch:
     lengths: Tensor  # [windows], in words
     classes: Tensor  # [windows, words]
     events: EventBatch | None
+    marks: Tensor | None  # [windows, pieces, 3]
 
 
 def group(
@@ -67,14 +69,18 @@ class Collator:
         self, examples: Sequence[Example], random: np.random.Generator, masking: float = 0.0
     ) -> Batch:
         examples = [self._hide(example, random, masking) for example in examples]
-        ids = [example.window.ids for example in examples]
+        windows = [example.window for example in examples]
+        layouts = [lay_out(self._config, window, window.owned.start) for window in windows]
+        ids = [layout.arrange(w.ids) for layout, w in zip(layouts, windows, strict=True)]
+        marks = [layout.marks for layout in layouts if layout.marks is not None]
         return Batch(
             self._pad(ids, self._pad_id),
             self._pad([np.ones_like(row) for row in ids], 0).bool(),
-            self._pad([example.window.rows for example in examples], 0),
-            self._tensor([len(example.window) for example in examples]),
+            self._pad([window.rows for window in windows], 0),
+            self._tensor([len(window) for window in windows]),
             self._pad([example.classes for example in examples], IGNORED),
             self._events(examples, random),
+            self._pad(marks, 0) if marks else None,
         )
 
     def _hide(self, example: Example, random: np.random.Generator, masking: float) -> Example:

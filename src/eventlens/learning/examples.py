@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
-from eventlens.data.windows import Ints, Splitter, Window
+from eventlens.data.windows import Bools, Ints, Splitter, Window
 from eventlens.detection.arguments import RoleSpan
 from eventlens.detection.folder import ModelConfig
-from eventlens.detection.triggers import FIRST_TYPE, INSIDE, NO_EVENT, Trigger
+from eventlens.detection.oracle import with_gold_arguments
+from eventlens.detection.pipeline import Informant
+from eventlens.detection.triggers import FIRST_TYPE, INSIDE, NO_EVENT, Trigger, triggers_of
 from eventlens.learning.settings import Settings
 
 IGNORED = -100
@@ -37,6 +39,21 @@ class Example:
     @property
     def teaches_triggers(self) -> bool:
         return bool((self.classes != IGNORED).any())
+
+    @property
+    def has_negatives(self) -> bool:
+        """Whether its labels are complete, so that a type that they lack is absent."""
+        return bool((self.classes == NO_EVENT).any())
+
+    def triggers(self) -> list[Trigger]:
+        """The gold triggers that begin at the window's own words."""
+        return triggers_of(self.classes.tolist(), self.window.owned)
+
+    def trigger_words(self, type: int) -> Bools:
+        """True [words] at the triggers of one type."""
+        masks = [self.window.mask_of(t.words) for t in self.triggers() if t.type == type]
+        words: Bools = np.any([np.zeros(len(self.window), bool), *masks], 0)
+        return words
 
     @property
     def stages(self) -> int:
@@ -67,8 +84,14 @@ class Account:
 class ExampleMaker:
     """Lines labels up with a model's words, types and roles."""
 
-    def __init__(self, config: ModelConfig, splitter: Splitter, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(
+        self,
+        config: ModelConfig,
+        splitter: Splitter,
+        settings: Settings,
+        inform: Informant | None = None,
+    ) -> None:
+        self._settings, self._inform = settings, inform
         self.account = Account()
         self._config, self._splitter = config, splitter
         self._types = {name: index for index, name in enumerate(config.type_names)}
@@ -83,7 +106,9 @@ class ExampleMaker:
             document.labelled or self._settings.partial_triggers
         )
         waiting = sorted(document.events, key=lambda event: event.start)[::-1]
-        for window in self._splitter.windows(document.text):
+        windows = self._splitter.windows(document.text)
+        windows = windows if self._inform is None else map(self._inform, windows)
+        for window in with_gold_arguments(windows, document) if self._config.is_oracle else windows:
             negatives = tagging and document.labelled
             classes = np.full(len(window), NO_EVENT if negatives else IGNORED, np.int64)
             targets = []

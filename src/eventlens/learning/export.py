@@ -31,21 +31,20 @@ def export(network: Network, config: ModelConfig, tokenizer: Tokenizer, folder: 
         files.WEIGHTS: weights,
         files.ENCODER: json.dumps(encoder, indent=1, sort_keys=True).encode() + b"\n",
         files.TOKENIZER: tokenizer.to_str().encode(),
-        files.TRIGGER_GRAPH: _link(graphs.trigger_graph(stored), weights),
     }
-    if config.reads_events:
-        contents[files.EVENT_GRAPH] = _link(graphs.event_graph(stored), weights)
+    tracers = {files.TRIGGER_GRAPH: graphs.trigger_graph, files.EVENT_GRAPH: graphs.event_graph}
+    for name in filter(tracers.__contains__, files.run_files(config)):
+        contents[name] = _link(tracers[name](stored), weights)
     with tempfile.TemporaryDirectory(dir=folder) as temporary:
         aside = Path(temporary)
         for name, content in contents.items():
             (aside / name).write_bytes(content)
         checksums = {name: files.checksum(aside / name) for name in contents}
         describe(msgspec.structs.replace(config, checksums=checksums), aside)
+        files.clear(folder)
         for name in reversed(files.FILES):  # model.json last: it marks the folder as finished.
             if (aside / name).exists():
                 (aside / name).replace(folder / name)
-            else:
-                (folder / name).unlink(missing_ok=True)
 
 
 def describe(config: ModelConfig, folder: Path) -> None:

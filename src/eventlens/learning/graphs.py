@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from eventlens.errors import ModelError
-from eventlens.learning.network import BERT_FAMILY, Network
+from eventlens.learning.network import Network
 from eventlens.learning.operators import OPSET, Attention, Int8Embedding, Int8Linear, Lstm
 from eventlens.learning.quantisation import quantised_modules
 from eventlens.learning.reader import best_roles
@@ -26,8 +26,8 @@ class _TriggerGraph(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, ids: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-        vectors = self.network.tagger.encode(ids, rows)
+    def forward(self, ids: Tensor, rows: Tensor, marks: Tensor | None = None) -> tuple[Tensor, ...]:
+        vectors = self.network.tagger.encode(ids, rows, None, marks)
         return self.network.tagger.classify(vectors).softmax(-1), vectors
 
 
@@ -50,19 +50,21 @@ def traceable(network: Network, *, int8: bool) -> Network:
     for name, module in quantised_modules(network).items() if int8 else ():
         twin = Int8Linear(module) if isinstance(module, nn.Linear) else Int8Embedding(module)
         network.set_submodule(name, twin)
-    bert = network.tagger.encoder.config.model_type in BERT_FAMILY
     for name, other in list(network.named_modules()):
         if isinstance(other, nn.LSTM):
             network.set_submodule(name, Lstm(other))
-        elif bert and name.endswith(".attention.self"):
+        elif network.tagger.is_bert and name.endswith(".attention.self"):
             network.set_submodule(name, Attention(other))
     return network
 
 
 def trigger_graph(network: Network) -> onnx.ModelProto:
     """Pieces and the rows wanted, to class probabilities and vectors of those rows."""
-    example = (torch.full((2, 11), 5), torch.zeros(2, 3, dtype=torch.int64))
-    return _trace(_TriggerGraph(network), example, [(0, 1), (0, 1)], ["probabilities", "vectors"])
+    example = [torch.full((2, 11), 5), torch.zeros(2, 5, dtype=torch.int64)]
+    if network.tagger.marks is not None:
+        example.append(torch.zeros(2, 11, 3, dtype=torch.int64))
+    axes = [(0, 1)] * len(example)
+    return _trace(_TriggerGraph(network), tuple(example), axes, ["probabilities", "vectors"])
 
 
 def event_graph(network: Network) -> onnx.ModelProto:

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from eventlens.detection.folder import ModelConfig
 from eventlens.errors import UsageError
 from eventlens.learning.batches import Collator, group
 from eventlens.learning.checkpoint import Checkpoint, Progress
+from eventlens.learning.dropout import quicken_dropout
 from eventlens.learning.examples import Example
 from eventlens.learning.network import Network
 from eventlens.learning.objective import class_weights, loss, run
+from eventlens.learning.progress import progress_bar
 from eventlens.learning.quantisation import rounded
 from eventlens.learning.settings import Settings
 from eventlens.learning.validation import Validation, validate
@@ -51,8 +52,8 @@ def fit(
 
     Every step seeds itself, so a resumed run ends exactly as an unbroken one does.
     """
-    device = _choose_device(settings.device)
-    network.to(device)
+    device = choose_device(settings.device)
+    quicken_dropout(network.to(device))
     collate = Collator(config, network.pad_id, device)
     weights = class_weights(examples, network.tagger.head.out_features, settings.rare_weight).to(
         device
@@ -73,12 +74,7 @@ def fit(
     _log.info("Training for %d epochs on %s in %s.", epochs, device, "bf16" if bf16 else "fp32")
     progress, saved = state.progress, time.monotonic()
 
-    with tqdm(
-        total=steps,
-        initial=progress.step,
-        unit="step",
-        disable=None if _log.isEnabledFor(logging.INFO) else True,
-    ) as bar:
+    with progress_bar(steps, "Training", "step", done=progress.step) as bar:
         for epoch in range(len(progress.history), epochs):
             network.train()
             network.tagger.train(not settings.freeze_triggers)
@@ -88,7 +84,7 @@ def fit(
                 batch = collate(members, random, settings.masking)
                 with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
                     output = run(network, batch)
-                (loss(output, batch, weights) * 32 / settings.batch_pieces).backward()  # type: ignore[no-untyped-call]
+                (loss(network, output, batch, weights) * 32 / settings.batch_pieces).backward()  # type: ignore[no-untyped-call]
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
                 share = min((progress.step + 1) / (_WARM_UP * steps), 1 - progress.step / steps)
                 for parameters, rate in zip(optimiser.param_groups, rates, strict=True):
@@ -144,7 +140,7 @@ def _optimiser(network: Network, settings: Settings) -> tuple[torch.optim.Optimi
     return torch.optim.AdamW(groups, fused=True), rates
 
 
-def _choose_device(name: str) -> torch.device:
+def choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise UsageError("PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")

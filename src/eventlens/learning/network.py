@@ -4,67 +4,131 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 
 from eventlens.detection.folder import ModelConfig
+from eventlens.detection.layout import OWNER, SALIENT, SEGMENT
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.errors import UsageError
 from eventlens.learning.reader import EventReader
+from eventlens.learning.recurrent import RecurrentEncoder
 
 # Encoders whose layers stand alone: each maps vectors and a mask to vectors.
 BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 
 
 class Tagger(nn.Module):
-    """Classifies each word from the vector of its first piece."""
+    """Classifies each word from the vector of its first piece; DMBERT, from a pooled vector."""
 
-    def __init__(self, encoder: PreTrainedModel, classes: int) -> None:
+    def __init__(self, encoder: nn.Module, config: ModelConfig) -> None:
         super().__init__()
         self.encoder: Any = encoder
+        classes = FIRST_TYPE + len(config.types)
+        self.pools = bool(config.markers)
+        self.masks_self = config.features is not None and config.features.masked_attention
+        if self.masks_self and not self.is_bert:
+            raise UsageError(
+                f"--masked-attention cannot reach into a {self.encoder.config.model_type} encoder. "
+                f"Drop the option, or use one of: {', '.join(BERT_FAMILY)}."
+            )
         self.dropout = nn.Dropout(0.1)
-        self.head = nn.Linear(encoder.config.hidden_size, classes)
+        self.head = nn.Linear(self.encoder.config.hidden_size * (1 + self.pools), classes)
+        # Two rows for the saliency bit and two for the segment. From zero, they do no harm.
+        width = self.encoder.get_input_embeddings().embedding_dim
+        marked = self.pools or config.features is not None
+        self.marks = nn.Parameter(torch.zeros(2, 2, width)) if marked else None
+        crf = config.architecture == "crf"
+        self.transitions = nn.Parameter(torch.zeros(classes, classes)) if crf else None
 
-    def encode(self, pieces: Tensor, rows: Tensor, attended: Tensor | None = None) -> Tensor:
-        """Vectors [windows, rows, hidden] of the pieces that `rows` [windows, rows] picks.
+    def encode(
+        self,
+        pieces: Tensor,
+        rows: Tensor,
+        attended: Tensor | None = None,
+        marks: Tensor | None = None,
+    ) -> Tensor:
+        """Vectors [windows, rows, neurons] of the pieces that `rows` [windows, rows] picks.
 
         `pieces` holds ids [windows, pieces] or, for gradients, embeddings [windows, pieces, width].
+        `marks` [windows, pieces, 3] is from the model's `Layout`.
         """
-        inputs = {"inputs_embeds" if pieces.is_floating_point() else "input_ids": pieces}
-
-        def pick(vectors: Tensor) -> Tensor:
-            return vectors[torch.arange(vectors.shape[0], device=vectors.device)[:, None], rows]
-
-        if self.encoder.config.model_type not in BERT_FAMILY:
-            return pick(self.encoder(**inputs, attention_mask=attended).last_hidden_state)
-        # After the last attention, pieces no longer mix: three quarters of that layer's work can
-        # be skipped for the rows that nobody asked for, which in an explanation is nearly all.
-        *lower, last = self.encoder.encoder.layer
-        mask = None if attended is None else attended[:, None, None, :]
-        vectors = self.encoder.embeddings(**inputs)
-        if hasattr(self.encoder, "embeddings_project"):
-            vectors = self.encoder.embeddings_project(vectors)
-        for layer in lower:
-            vectors = layer(vectors, mask)
-        mixed = last.attention.self(vectors, attention_mask=mask)[0]
-        picked: Tensor = last.feed_forward_chunk(last.attention.output(pick(mixed), pick(vectors)))
-        return picked
+        if self.marks is None or marks is None:
+            return self._vectors(pieces, rows, attended, None)
+        if not pieces.is_floating_point():
+            pieces = self.encoder.get_input_embeddings()(pieces)
+        for column in (SALIENT, SEGMENT):
+            pieces = pieces + nn.functional.embedding(marks[..., column], self.marks[column])
+        if not self.pools:
+            return self._vectors(pieces, rows, attended, marks[..., OWNER])
+        vectors = self._vectors(pieces, None, attended, None)
+        sides = [marks[..., SEGMENT] == segment for segment in (0, 1)]
+        sides = sides if attended is None else [side & attended for side in sides]
+        pooled = [torch.where(side[..., None], vectors, -1e4).amax(1) for side in sides]
+        return torch.cat(pooled, -1)[:, None].expand(-1, rows.shape[1], -1)
 
     def classify(self, vectors: Tensor) -> Tensor:
-        """Class logits [..., classes] of vectors [..., hidden]."""
+        """Class logits [..., classes] of vectors [..., neurons]."""
         logits: Tensor = self.head(self.dropout(vectors))
         return logits
+
+    @property
+    def is_bert(self) -> bool:
+        """Whether the last layer can be run apart from the others."""
+        return self.encoder.config.model_type in BERT_FAMILY
+
+    def below_last(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
+        """The input [windows, pieces, hidden] of a BERT's last layer."""
+        vectors: Tensor = self.encoder.embeddings(**_named(pieces))
+        if hasattr(self.encoder, "embeddings_project"):
+            vectors = self.encoder.embeddings_project(vectors)
+        for layer in list(self.encoder.encoder.layer)[:-1]:
+            vectors = layer(vectors, mask)
+        return vectors
+
+    def last_layer(self, vectors: Tensor, rows: Tensor | None, mask: Tensor | None) -> Tensor:
+        """After the last attention, pieces no longer mix: three quarters of that layer's work can
+        be skipped for the rows that nobody asked for, which in an explanation is nearly all."""
+        last = self.encoder.encoder.layer[-1]
+        mixed = last.attention.self(vectors, attention_mask=mask)[0]
+        attended = last.attention.output(pick(mixed, rows), pick(vectors, rows))
+        picked: Tensor = last.feed_forward_chunk(attended)
+        return picked
+
+    def _vectors(
+        self, pieces: Tensor, rows: Tensor | None, attended: Tensor | None, owners: Tensor | None
+    ) -> Tensor:
+        if not self.is_bert:
+            output = self.encoder(**_named(pieces), attention_mask=attended)
+            return pick(output.last_hidden_state, rows)
+        mask = None if attended is None else attended[:, None, None, :]
+        vectors = self.below_last(pieces, mask)
+        if self.masks_self and owners is not None:
+            others = ((owners[:, :, None] != owners[:, None]) | (owners[:, None] < 0))[:, None]
+            mask = others if mask is None else others & mask
+        return self.last_layer(vectors, rows, mask)
+
+
+def pick(vectors: Tensor, rows: Tensor | None) -> Tensor:
+    """Of vectors [windows, pieces, hidden], the `rows` [windows, rows]; without them, all."""
+    if rows is None:
+        return vectors
+    return vectors[torch.arange(vectors.shape[0], device=vectors.device)[:, None], rows]
+
+
+def _named(pieces: Tensor) -> dict[str, Tensor]:
+    return {"inputs_embeds" if pieces.is_floating_point() else "input_ids": pieces}
 
 
 class Network(nn.Module):
     """Everything that a model folder's weights fill."""
 
-    def __init__(self, encoder: PreTrainedModel, config: ModelConfig) -> None:
+    def __init__(self, encoder: Any, config: ModelConfig) -> None:
         super().__init__()
         upper = _take_upper_layers(encoder, config.trigger_layers)
         if config.reader_neurons is not None:
             for layer in upper:
                 _narrow(layer, config.reader_neurons)
-        self.tagger = Tagger(encoder, FIRST_TYPE + len(config.types))
+        self.tagger = Tagger(encoder, config)
+        self.pooling = config.pooling
         self.reader = (
             EventReader(
                 upper, encoder.config.hidden_size, len(config.types), len(config.role_names)
@@ -76,6 +140,8 @@ class Network(nn.Module):
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         """The encoder's parameters, which learn more slowly than the heads'."""
+        if isinstance(self.tagger.encoder, RecurrentEncoder):
+            return list(self.tagger.encoder.pieces.parameters())
         upper = [] if self.reader is None else self.reader.layers.parameters()
         return [*self.tagger.encoder.parameters(), *upper]
 

@@ -10,23 +10,29 @@ from torch.nn import functional
 
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.learning.batches import Batch
+from eventlens.learning.crf import log_likelihood
 from eventlens.learning.examples import IGNORED, Example
 from eventlens.learning.network import Network
 from eventlens.learning.reader import role_log_probabilities
+from eventlens.learning.saliency.classifier import sentence_logits, sentence_loss
 
 
 @dataclass(frozen=True, slots=True)
 class Output:
     """Logits. The last two are None where the batch has nothing to compare them with."""
 
-    classes: Tensor  # [windows, words, classes]
+    classes: Tensor  # [windows, words, classes]; a sentence classifier's [windows, classes]
     happened: Tensor | None = None  # [events]
     spans: Tensor | None = None  # [events, roles, first word, last word]
 
 
 def run(network: Network, batch: Batch) -> Output:
     """One forward pass."""
-    vectors = network.tagger.encode(batch.ids, batch.rows, batch.attended)
+    if network.pooling:
+        return Output(
+            sentence_logits(network, batch.ids, batch.rows, batch.attended, batch.lengths)
+        )
+    vectors = network.tagger.encode(batch.ids, batch.rows, batch.attended, batch.marks)
     classes = network.tagger.classify(vectors[:, 1:-1]).float()
     reader, events = network.reader, batch.events
     if reader is None or events is None:
@@ -49,15 +55,9 @@ def class_weights(examples: Sequence[Example], classes: int, power: float) -> Te
     return torch.tensor([1.0] * FIRST_TYPE + weights.tolist())
 
 
-def loss(output: Output, batch: Batch, weights: Tensor) -> Tensor:
+def loss(network: Network, output: Output, batch: Batch, weights: Tensor) -> Tensor:
     """The sum over all labels, so that each counts the same whatever shares its batch."""
-    total = functional.cross_entropy(
-        output.classes.flatten(0, 1),
-        batch.classes.flatten(),
-        weights,
-        ignore_index=IGNORED,
-        reduction="sum",
-    )
+    total = _trigger_loss(network, output.classes, batch, weights)
     if batch.events is None or output.happened is None:
         return total
     targets = batch.events.targets
@@ -81,3 +81,22 @@ def loss(output: Output, batch: Batch, weights: Tensor) -> Tensor:
             reduction="sum",
         )
     return total
+
+
+def _trigger_loss(network: Network, logits: Tensor, batch: Batch, weights: Tensor) -> Tensor:
+    def by_word(weights: Tensor) -> Tensor:
+        return functional.cross_entropy(
+            logits.flatten(0, 1),
+            batch.classes.flatten(),
+            weights,
+            ignore_index=IGNORED,
+            reduction="sum",
+        )
+
+    if network.pooling:
+        return sentence_loss(logits, batch.classes, weights)
+    if (transitions := network.tagger.transitions) is None:
+        return by_word(weights)
+    # A sequence has no class to weigh it by, so rare types get their extra weight word by word.
+    sequences = log_likelihood(logits, transitions, batch.classes, batch.lengths)
+    return by_word(weights - 1) - sequences.sum()

@@ -75,17 +75,20 @@ class Lstm(nn.Module):
 
 
 class Attention(nn.Module):
-    """BERT's self-attention with no padding, which spares the copies that split it into heads."""
+    """BERT's self-attention as one operator, which spares the copies that split it into heads."""
 
     def __init__(self, attention: Any) -> None:
         super().__init__()
         self.query, self.key, self.value = attention.query, attention.key, attention.value
         self.heads = attention.num_attention_heads
 
-    def forward(self, vectors: Tensor, *_: object, **__: object) -> tuple[Tensor, None]:
+    def forward(
+        self, vectors: Tensor, attention_mask: Tensor | None = None, **_: object
+    ) -> tuple[Tensor, None]:
+        mask = () if attention_mask is None else (attention_mask,)
         mixed = _symbolic(
             "Attention",
-            (self.query(vectors), self.key(vectors), self.value(vectors)),
+            (self.query(vectors), self.key(vectors), self.value(vectors), *mask),
             {"q_num_heads": self.heads, "kv_num_heads": self.heads},
             dtype=torch.float32,
             shape=vectors.shape,

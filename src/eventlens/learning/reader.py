@@ -7,31 +7,14 @@ where the trigger is, runs once for each event.
 import torch
 from torch import Tensor, nn
 
+from eventlens.learning.recurrent import BothWays
+
 WIDTH = 128
 _INPUT = 128
 _FEATURES = 48
 _REACH = 16  # Words farther from the trigger than this share one position.
 _LONGEST = 48  # Spans longer than this share one length.
 _IMPOSSIBLE = -1e4
-
-
-class BothWays(nn.Module):
-    """One LSTM layer in each direction. Padding never reaches a real word's state."""
-
-    def __init__(self, inputs: int) -> None:
-        super().__init__()
-        self.forwards = nn.LSTM(inputs, WIDTH // 2, batch_first=True)
-        self.backwards = nn.LSTM(inputs, WIDTH // 2, batch_first=True)
-
-    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
-        """[events, words, inputs] to [events, words, WIDTH]."""
-        events = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
-        words = torch.arange(vectors.shape[1], device=vectors.device)
-        mirror = torch.where(words < lengths[:, None], lengths[:, None] - 1 - words, words)
-        # Kernels for an LSTM in bf16 are missing on some processors, and this one is small.
-        with torch.autocast(vectors.device.type, enabled=False):
-            backwards = self.backwards(vectors.float()[events, mirror])[0][events, mirror]
-            return torch.cat([self.forwards(vectors.float())[0], backwards], -1)
 
 
 class EventReader(nn.Module):
@@ -45,7 +28,7 @@ class EventReader(nn.Module):
         self.about_trigger = nn.Linear(hidden, _INPUT)
         self.positions = nn.Embedding(2 * _REACH + 1, _INPUT)
         self.types = nn.Embedding(types, _INPUT + WIDTH)
-        self.recurrent = nn.ModuleList([BothWays(_INPUT), BothWays(WIDTH)])
+        self.recurrent = nn.ModuleList([BothWays(_INPUT, WIDTH), BothWays(WIDTH, WIDTH)])
         self.mix = nn.Linear(WIDTH, WIDTH)
         self.features = nn.Linear(WIDTH, 5 * _FEATURES + 2)
         self.roles = nn.Embedding(max(roles, 1), 3 * _FEATURES)

@@ -1,14 +1,38 @@
 """The options of a training run. Importing them needs no PyTorch."""
 
+from typing import Any
+
 import msgspec
 
+from eventlens.detection.folder import Attributing, ModelFolder
 from eventlens.errors import UsageError, unknown
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 DEFAULT_LAYERS = 6  # Of the default encoder; any other is kept whole.
-ARCHITECTURES = ("tagger",)
-PRECISIONS = ("auto", "int8", "float32")
-DEVICES = ("auto", "cpu", "cuda")
+BUILT_IN_NAME = "builtin"
+ENSEMBLES = ("saliency-split", "saliency-full")
+ARCHITECTURES = ("tagger", "crf", "lstm", "lstm-cnn", "dmbert", *ENSEMBLES)
+CHOICES = {
+    "architecture": ARCHITECTURES,
+    "precision": ("auto", "int8", "float32"),
+    "device": ("auto", "cpu", "cuda"),
+    "split": ("saliency", "random", "count", "dev-f1", "none"),
+    "evidence": ("salient", "gold-arguments", "none"),
+    "saliency_target": ("type", "paper"),
+    "pooling": ("max", "first"),
+    "word_score": ("share", "paper"),
+    "baseline": ("zero", "mask"),
+}
+_OF_ENSEMBLES = (
+    "split",
+    "saliency_embeddings",
+    "evidence",
+    "masked_attention",
+    "saliency_target",
+    "pooling",
+    "word_score",
+    "baseline",
+)
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,14 +54,25 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     precision: str = "auto"
     seed: int = 0
     device: str = "auto"
+    split: str = "saliency"
+    saliency_embeddings: bool | None = None
+    evidence: str | None = None
+    masked_attention: bool = False
+    saliency_target: str = "type"
+    pooling: str = "max"
+    word_score: str = "share"
+    baseline: str = "zero"
 
     def __post_init__(self) -> None:
-        if self.architecture not in ARCHITECTURES:
-            raise unknown("architecture", self.architecture, ARCHITECTURES)
-        if self.precision not in PRECISIONS:
-            raise unknown("precision", self.precision, PRECISIONS)
-        if self.device not in DEVICES:
-            raise unknown("device", self.device, DEVICES)
+        for name, known in CHOICES.items():
+            if (value := getattr(self, name)) is not None and value not in known:
+                raise unknown(name.replace("_", " "), value, known)
+        for name, default in _defaults().items():
+            if self.architecture not in ENSEMBLES and getattr(self, name) != default:
+                raise UsageError(
+                    f"--{name.replace('_', '-')} is an option of SaliencyED. "
+                    f"Drop it, or add --architecture {' or '.join(ENSEMBLES)}."
+                )
         for name in (
             "layers",
             "trigger_layers",
@@ -59,3 +94,32 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             )
         if self.freeze_triggers and self.start_from is None:
             raise UsageError("--freeze-triggers needs a trained detector. Add --start-from MODEL.")
+        if self.freeze_triggers and self.architecture in (*ENSEMBLES, "dmbert"):
+            raise UsageError(f"{self.architecture} must learn triggers. Drop --freeze-triggers.")
+
+    @property
+    def attributing(self) -> Attributing:
+        options = {"target": self.saliency_target, "word_score": self.word_score}
+        return msgspec.convert(options | {"baseline": self.baseline}, Attributing)
+
+    def starting_model(self) -> ModelFolder | None:
+        if self.start_from is None:
+            return None
+        return ModelFolder(None if self.start_from == BUILT_IN_NAME else self.start_from)
+
+    def of_member(self, **changes: Any) -> "Settings":
+        """The options of one of an ensemble's networks."""
+        return msgspec.structs.replace(self, architecture="tagger", **_defaults() | changes)
+
+    def in_effect(self) -> dict[str, Any]:
+        """The options that have a value and bear on this architecture."""
+        return {
+            name: value
+            for name, value in msgspec.structs.asdict(self).items()
+            if value is not None and (self.architecture in ENSEMBLES or name not in _OF_ENSEMBLES)
+        }
+
+
+def _defaults() -> dict[str, Any]:
+    fields = msgspec.structs.fields(Settings)
+    return {field.name: field.default for field in fields if field.name in _OF_ENSEMBLES}

@@ -8,9 +8,10 @@ import msgspec
 import numpy as np
 import torch
 
-from eventlens.data.windows import Floats, Ints
+from eventlens.data.windows import Floats
 from eventlens.detection.arguments import RoleSpan, decode_arguments
-from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, Trigger, decode_triggers
+from eventlens.detection.crf import marginals
+from eventlens.detection.triggers import FIRST_TYPE, Trigger, decode_triggers
 from eventlens.learning.batches import Collator, group
 from eventlens.learning.examples import IGNORED, Example
 from eventlens.learning.network import Network
@@ -41,19 +42,20 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
     """Trigger F1, role F1 given the gold triggers, and closeness on `happened`, where labelled."""
     network.eval()
     random = np.random.default_rng(0)
-    words: list[tuple[Example, list[Trigger], Floats]] = []
+    words: list[tuple[Example, Floats]] = []
     spans: list[tuple[list[RoleSpan], list[RoleSpan]]] = []
     errors: list[float] = []
+    chain = network.tagger.transitions
+    transitions = None if chain is None else chain.detach().cpu().numpy()
     for members in group(examples, 1024, random):
         batch = collate(members, random)
         output = run(network, batch)
-        for example, probabilities in zip(
-            members, output.classes.softmax(-1).cpu().numpy(), strict=True
-        ):
+        logits = output.classes
+        probabilities = (logits.sigmoid() if network.pooling else logits.softmax(-1)).cpu().numpy()
+        for example, own in zip(members, probabilities, strict=True):
             if example.teaches_triggers:
-                own = probabilities[: len(example.window)].copy()
-                gold = decode_triggers(_certain(example.classes, own), example.window.owned, 0.5)
-                words.append((example, gold, own))
+                own = own if network.pooling else own[: len(example.window)].copy()
+                words.append((example, own if transitions is None else marginals(own, transitions)))
         if batch.events is None or output.happened is None:
             continue
         targets = batch.events.targets
@@ -69,13 +71,23 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
             ]
 
     result = Validation({}, {})
-    if any((example.classes >= FIRST_TYPE).any() for example, *_ in words):
-        result.scores["triggers"], result.thresholds["threshold"] = _best(words, _trigger_labels)
+    if any((example.classes >= FIRST_TYPE).any() for example, _ in words):
+        task, best = (
+            ("sentence types", _best(words, _sentence_labels))
+            if network.pooling
+            else ("triggers", best_for_triggers(words))
+        )
+        result.scores[task], result.thresholds["threshold"] = best
     if spans:
         result.scores["roles"], result.thresholds["role_threshold"] = _best(spans, _role_labels)
     if errors:
         result.scores["happened"] = 100 * (1 - fmean(errors))
     return result
+
+
+def best_for_triggers(words: Sequence[tuple[Example, Floats]]) -> tuple[float, float]:
+    """The best F1 and its threshold, from each example's probabilities [words, classes]."""
+    return _best([(example, example.triggers(), own) for example, own in words], _trigger_labels)
 
 
 def _best(
@@ -106,10 +118,12 @@ def _trigger_labels(
     )
 
 
-def _certain(classes: Ints, like: Floats) -> Floats:
-    probabilities = np.zeros_like(like)
-    probabilities[np.arange(len(classes)), classes.clip(min=NO_EVENT)] = 1
-    return probabilities
+def _sentence_labels(item: tuple[Example, Floats], threshold: float) -> tuple[_Labels, _Labels]:
+    example, probabilities = item
+    gold = {trigger.type for trigger in example.triggers()}
+    predicted = set(np.flatnonzero(probabilities[FIRST_TYPE:] >= threshold).tolist())
+    judged = predicted if example.has_negatives else predicted & gold
+    return [(str(index), 0) for index in gold], [(str(index), 0) for index in judged]
 
 
 def _role_labels(

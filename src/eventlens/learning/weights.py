@@ -7,6 +7,7 @@ import torch
 import transformers
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
+from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from eventlens.detection import folder as files
@@ -14,6 +15,7 @@ from eventlens.detection.folder import ModelFolder
 from eventlens.errors import ModelError, UsageError
 from eventlens.learning.network import Network
 from eventlens.learning.quantisation import dequantise, quantised_modules
+from eventlens.learning.recurrent import RECURRENT, RecurrentConfig, RecurrentEncoder
 
 
 def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tokenizer, int]:
@@ -47,9 +49,8 @@ def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tok
 
 def load_network(folder: ModelFolder) -> Network:
     """The folder's network in PyTorch, with its weights dequantised, ready for inference."""
-    config = AutoConfig.for_model(**json.loads((folder.path / files.ENCODER).read_bytes()))
-    encoder = AutoModel.from_config(config, dtype=torch.float32)  # type: ignore[no-untyped-call]
-    network = Network(_without_pooler(encoder), folder.config)
+    encoder = blank_encoder(json.loads((folder.path / files.ENCODER).read_bytes()))
+    network = Network(encoder, folder.config)
     stored = load_file(folder.path / files.WEIGHTS)
     if folder.config.precision == "int8":
         for name, module in quantised_modules(network).items():
@@ -57,6 +58,14 @@ def load_network(folder: ModelFolder) -> Network:
             stored[f"{name}.weight"] = dequantise(module, levels, scale)
     network.load_state_dict(stored)
     return network.eval()
+
+
+def blank_encoder(config: dict[str, Any]) -> nn.Module:
+    """An untrained encoder, from the contents of `encoder.json`."""
+    if config["model_type"] in RECURRENT:
+        return RecurrentEncoder(RecurrentConfig(**config))
+    encoder = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)  # type: ignore[no-untyped-call]
+    return _without_pooler(encoder)
 
 
 def _without_pooler(encoder: Any) -> PreTrainedModel:

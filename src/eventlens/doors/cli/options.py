@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
 import re
+from collections.abc import Callable
 
 import click
 
 from eventlens.errors import UsageError
+from eventlens.learning.settings import Settings
+
+_Command = Callable[..., None]
 
 model = click.option(
     "--model", "-m", metavar="M", help="A model folder or hub name. Default: the built-in model."
@@ -17,6 +21,27 @@ min_score = click.option(
     help="Report events from this score, not the model's threshold.",
 )
 json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def setting(flag: str, kind: type, help: str) -> Callable[[_Command], _Command]:
+    """The option for a field of `Settings`, with that field's default."""
+    default = getattr(Settings(), flag.split("/")[0].removeprefix("--").replace("-", "_"))
+    return click.option(
+        flag, type=kind, is_flag=kind is bool, default=default, show_default=True, help=help
+    )
+
+
+def attribution(command: _Command) -> _Command:
+    """How trigger saliency is computed, and where it is kept."""
+    for option in (
+        click.option("--cache", metavar="DIR", help="For saliency. Default: ~/.cache/eventlens."),
+        setting("--baseline", str, "Where saliency's path starts: zero or mask."),
+        setting("--word-score", str, "A word's saliency: share, or paper for Eq. 4 as printed."),
+        setting("--saliency-target", str, "What is attributed: type, or paper for Eq. 3's loss."),
+        setting("--pooling", str, "The sentence classifier's: max over words, or the first piece."),
+    ):
+        command = option(command)
+    return command
 
 
 def parse_span(option: str, value: str) -> tuple[int, int]:

@@ -1,0 +1,120 @@
+"""Word saliency (Eq. 3 and 4): integrated gradients of the sentence classifier, in batches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from eventlens.data.windows import Floats, Window
+from eventlens.detection.folder import Attributing
+from eventlens.detection.triggers import FIRST_TYPE
+from eventlens.explanation.integrated import completeness_gap, quadrature
+from eventlens.learning.network import Network
+from eventlens.learning.saliency.classifier import chosen_logits, sentence_logits
+
+BATCH_PIECES = 1536  # Over all the steps and sentences of a pass.
+
+
+class Question(NamedTuple):
+    """Which words make the classifier give this window each of these types?"""
+
+    window: Window
+    types: tuple[int, ...]
+
+
+class Attribution(NamedTuple):
+    """One type's attributions, summed over each word's pieces."""
+
+    signed: Floats  # [words], summed over dimensions
+    lengths: Floats  # [words], the L2 norm over dimensions
+    change: float  # In the target, from the baseline to the input.
+    steps: int
+
+    @property
+    def gap(self) -> float:
+        return completeness_gap(float(self.signed.sum()), self.change)
+
+    def saliency(self, word_score: str) -> Floats:
+        """Shares [words] that add up to 1. "paper" is Eq. 4 as printed."""
+        paper = word_score == "paper"
+        sizes = np.exp(self.lengths - self.lengths.max()) if paper else np.abs(self.signed)
+        shares: Floats = sizes / max(sizes.sum(), 1e-30)
+        return shares
+
+
+def attribute(
+    network: Network, mask_id: int, questions: Sequence[Question], how: Attributing
+) -> Iterator[list[tuple[int, list[Attribution]]]]:
+    """Yield batches of answers, each a question's number and an attribution for each of its types.
+
+    A batch holds windows of one length with equally many types, so nothing is padded. A window's
+    types share the forward pass.
+    """
+    alike = defaultdict(list)
+    for number, (window, types) in enumerate(questions):
+        alike[len(window.ids), len(types)].append(number)
+    for (pieces, _), numbers in alike.items():
+        size = max(1, BATCH_PIECES // (pieces * how.steps))
+        for start in range(0, len(numbers), size):
+            batch = numbers[start : start + size]
+            answers = _attribute(network, mask_id, [questions[n] for n in batch], how)
+            yield list(zip(batch, answers, strict=True))
+
+
+@torch.enable_grad()
+def _attribute(
+    network: Network, mask_id: int, questions: Sequence[Question], how: Attributing
+) -> list[list[Attribution]]:
+    windows = [question.window for question in questions]
+    table = network.tagger.encoder.get_input_embeddings()
+    device = table.weight.device
+    classes = torch.tensor([question.types for question in questions], device=device) + FIRST_TYPE
+    # A window with fewer words repeats its last, which changes no maximum.
+    width = max(map(len, windows))
+    rows = [np.pad(w.rows[:-1], (0, width + 1 - len(w)), "edge") for w in windows]
+    rows_tensor = torch.from_numpy(np.stack(rows)).to(device)
+    real = torch.from_numpy(np.stack([w.owners >= 0 for w in windows])).to(device)
+    end = table(torch.from_numpy(np.stack([w.ids for w in windows])).to(device))
+    start = torch.where(real[..., None], table.weight[mask_id] * (how.baseline == "mask"), end)
+    change = end - start
+
+    def targets(points: Tensor) -> list[Tensor]:
+        """For each column of `classes`, the target [points * windows]."""
+        tiled = rows_tensor.repeat(len(points), 1), classes.repeat(len(points), 1)
+        return _targets(network, points.flatten(0, 1), *tiled, how.target)
+
+    slopes = torch.zeros(classes.shape[1], *change.shape, device=device)
+    for positions, shares in quadrature(how.steps, max(1, BATCH_PIECES // real.numel())):
+        along = torch.from_numpy(positions).to(device)[:, None, None, None]
+        points = (start + along * change).requires_grad_()
+        for total, target in zip(slopes, targets(points), strict=True):
+            [gradient] = torch.autograd.grad(target.sum(), points, retain_graph=True)
+            total += torch.tensordot(torch.from_numpy(shares).to(device), gradient, 1)
+    with torch.no_grad():
+        low, high = torch.stack(targets(torch.stack([start, end])), 1).chunk(2)
+    by_piece, changes = (slopes * change).transpose(0, 1).cpu().numpy(), (high - low).tolist()
+    return [
+        [
+            Attribution(words.sum(-1), np.linalg.norm(words, axis=-1), difference, how.steps)
+            for words, difference in zip(
+                np.add.reduceat(pieces, window.firsts, 1)[:, :-1], differences, strict=True
+            )
+        ]
+        for window, pieces, differences in zip(windows, by_piece, changes, strict=True)
+    ]
+
+
+def _targets(
+    network: Network, pieces: Tensor, rows: Tensor, classes: Tensor, target: str
+) -> list[Tensor]:
+    """log p(T); for "paper", Eq. 2's loss over all types against T alone."""
+    if target != "paper":
+        return [functional.logsigmoid(x) for x in chosen_logits(network, pieces, rows, classes)]
+    logits = sentence_logits(network, pieces, rows)
+    absent = functional.softplus(logits[:, FIRST_TYPE:]).sum(1, keepdim=True)
+    losses = (absent - logits.gather(1, classes)) / (logits.shape[1] - FIRST_TYPE)
+    return list(losses.unbind(1))

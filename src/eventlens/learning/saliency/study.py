@@ -1,0 +1,174 @@
+"""Trigger saliency attribution (Algorithm 1) for one set of labels, kept in a cache folder."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean, median
+from typing import NamedTuple
+
+import numpy as np
+
+from eventlens.data.records import Document
+from eventlens.data.windows import Bools, Floats, Window
+from eventlens.detection.folder import CLASSIFIER, ModelFolder
+from eventlens.detection.pipeline import Informant
+from eventlens.detection.triggers import FIRST_TYPE
+from eventlens.learning.examples import Example, ExampleMaker
+from eventlens.learning.lesson import Lesson
+from eventlens.learning.loop import choose_device
+from eventlens.learning.run import is_trained, train_network
+from eventlens.learning.saliency.attribution import Attribution, Question
+from eventlens.learning.saliency.attributor import Attributor
+from eventlens.learning.saliency.store import Store, window_key
+
+SAMPLE = 30  # Sentences a type.
+_HEAD_RATE = 2.5  # Times a tagger's: a sentence has one label a type, where a tagger has many.
+_log = logging.getLogger(__name__)
+
+
+class Sample(NamedTuple):
+    """A training sentence that holds some type, and that type's saliency in it."""
+
+    window: Window
+    triggers: Bools  # [words]
+    saliency: Floats  # [words]
+    attribution: Attribution
+
+    @property
+    def on_trigger(self) -> float:
+        return float(self.saliency[self.triggers].sum())
+
+
+def default_cache() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("EVENTLENS_CACHE") or Path(home) / "eventlens")
+
+
+class Study:
+    """Trains the lesson's sentence classifier, unless the cache has it, and attributes with it."""
+
+    def __init__(self, lesson: Lesson, cache: Path | None, sample: int = SAMPLE) -> None:
+        settings, self._sample = lesson.settings, sample
+        self._lesson = replace(
+            lesson.triggers_only(),
+            pooling=settings.pooling,
+            settings=settings.of_member(
+                masking=0.0,
+                precision="float32",
+                head_learning_rate=settings.head_learning_rate * _HEAD_RATE,
+            ),
+        )
+        folder = (cache or default_cache()) / self._lesson.fingerprint()[:16]
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        arrays = folder / "attributions.sqlite"
+        if not is_trained(self._lesson, folder / CLASSIFIER):
+            _log.info("Training the sentence classifier. Its results are kept in %s.", folder)
+            arrays.unlink(missing_ok=True)
+            train_network(self._lesson, folder / CLASSIFIER)
+        self.store = Store(arrays)
+        self.attributor = Attributor(
+            ModelFolder(folder / CLASSIFIER),
+            settings.attributing,
+            self.store,
+            choose_device(settings.device).type,
+        )
+        self.config = self.attributor.config
+
+    def examples_of(self, documents: Sequence[Document]) -> list[Example]:
+        """The windows that have trigger labels."""
+        make = ExampleMaker(self.config, self.attributor.folder.splitter(), self._lesson.settings)
+        return [example for example in make(documents) if example.teaches_triggers]
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        return self.examples_of(self._lesson.documents)
+
+    @cached_property
+    def dev(self) -> list[Example]:
+        return self.examples_of(self._lesson.dev)
+
+    def gold_types(self, examples: Sequence[Example]) -> Bools:
+        """[examples, types]"""
+        gold = np.zeros((len(examples), FIRST_TYPE + len(self.config.types)), bool)
+        for row, example in zip(gold, examples, strict=True):
+            row[example.classes.clip(min=0)] = True
+        return gold[:, FIRST_TYPE:]
+
+    @cached_property
+    def samples(self) -> dict[str, list[Sample]]:
+        """For each type, a seeded sample of the training sentences that hold it."""
+        # One order serves all types, so that they share sentences and thus forward passes.
+        random = np.random.default_rng(self._lesson.settings.seed)
+        examples = [self.examples[n] for n in random.permutation(len(self.examples))]
+        gold = self.gold_types(examples)
+        chosen = gold & (gold.cumsum(0) <= self._sample)
+        asked = [
+            (example, Question(example.window, tuple(np.flatnonzero(own).tolist())))
+            for example, own in zip(examples, chosen, strict=True)
+            if own.any()
+        ]
+        answers = self.attributor.converged([question for _, question in asked])
+        samples: dict[str, list[Sample]] = {name: [] for name in self.config.type_names}
+        for (example, (window, types)), attributions in zip(asked, answers, strict=True):
+            for index, attribution in zip(types, attributions, strict=True):
+                saliency = attribution.saliency(self.attributor.how.word_score)
+                samples[self.config.types[index].name].append(
+                    Sample(window, example.trigger_words(index), saliency, attribution)
+                )
+        return samples
+
+    @cached_property
+    def type_saliency(self) -> dict[str, float]:
+        """Eq. 5. A type none of whose triggers could be tagged has none."""
+        return {
+            name: fmean(sample.on_trigger for sample in samples)
+            for name, samples in self.samples.items()
+            if samples
+        }
+
+    @property
+    def median(self) -> float:
+        """The paper's λ."""
+        return median(self.type_saliency.values())
+
+    @cached_property
+    def informants(self) -> tuple[Informant, Informant]:
+        """Saliency features for the training windows, and for the dev windows.
+
+        In training, gold types would give the answer away. So the gold types that the classifier
+        doubts most are dropped, and the others that it likes most are added, at its error rates
+        on dev.
+        """
+        windows = [example.window for example in self.examples]
+        dev = [example.window for example in self.dev]
+        types = as_noisy(
+            self.attributor.probabilities(windows),
+            self.gold_types(self.examples),
+            self.attributor.probabilities(dev) >= self.config.threshold,
+            self.gold_types(self.dev),
+        )
+        return self.informant(windows, types), self.informant(dev)
+
+    def informant(self, windows: Sequence[Window], types: Bools | None = None) -> Informant:
+        """Attributes these windows in batches, ahead of their use."""
+        known = {window_key(w): w.clues for w in self.attributor.informed(windows, types)}
+
+        def inform(window: Window) -> Window:
+            clues = known.get(window_key(window))
+            return self.attributor(window) if clues is None else replace(window, clues=clues)
+
+        return inform
+
+
+def as_noisy(probabilities: Floats, gold: Bools, dev_predicted: Bools, dev_gold: Bools) -> Bools:
+    """Types [windows, types] that miss and add to `gold` as often as the predictions do on dev."""
+    types = np.zeros(gold.shape, bool)
+    for side, dev_side in ((gold, dev_gold), (~gold, ~dev_gold)):
+        rate = dev_predicted[dev_side].mean() if dev_side.any() else float(side is gold)
+        cells = np.flatnonzero(side)
+        likeliest = np.argsort(-probabilities.flat[cells], kind="stable")
+        types.flat[cells[likeliest[: round(rate * len(cells))]]] = True
+    return types
