@@ -1,5 +1,7 @@
 import json
+import logging
 import os
+import shutil
 from dataclasses import dataclass
 
 import pytest
@@ -32,6 +34,41 @@ def cache(tmp_path_factory):
     """Keeps the tests out of the user's own cache."""
     os.environ["EVENTLENS_CACHE"] = str(folder := tmp_path_factory.mktemp("cache"))
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if path is None:
+        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file, and fails the test if the page has an error or asks for anything else."""
+    page = browser.new_page()
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", problems.append)
+    page.on("request", lambda request: request.is_navigation_request() or problems.append(request))
+
+    def open_file(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    page.close()
+    assert problems == []
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quiet_tracer():
+    """pytest would otherwise capture a record for each step of an export."""
+    logging.getLogger("torch.__trace").disabled = True
 
 
 @dataclass

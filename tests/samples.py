@@ -42,3 +42,6 @@ def label(text, word, kind, **more):
 def argument(text, words, role):
     start = text.index(words)
     return {"role": role, "start": start, "end": start + len(words)}
+
+
+SCRIPT = '"><script>window.ran = 1</script><img src=x onerror="window.ran = 1">'

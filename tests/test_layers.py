@@ -12,6 +12,7 @@ LAYERS = [
     "detection",
     "explanation",
     "learning",
+    "analysis",
     "views",
     "doors",
 ]

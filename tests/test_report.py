@@ -1,45 +1,23 @@
 """The HTML report and the notebook view, in Chromium."""
 
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import eventlens
 from eventlens import Argument, Document, Event
 from eventlens.views import report
 from eventlens.views.participants import participants
-from tests.samples import BEATEN, NEWS
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-SCRIPT = '"><script>window.ran = 1</script><img src=x onerror="window.ran = 1">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("needs chromium on PATH, or its path in CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+from tests.samples import BEATEN, NEWS, SCRIPT
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    page = browser.new_page()
-    problems = []
-    page.on("pageerror", problems.append)
-    page.on("console", problems.append)
-    page.on("request", lambda request: request.is_navigation_request() or problems.append(request))
-
+def show(open_page, tmp_path):
     def open_report(documents):
         eventlens.write(documents, tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
+        return open_page(tmp_path / "report.html")
 
-    yield open_report
-    page.close()
-    assert problems == []
+    return open_report
 
 
 def test_emoji_do_not_shift_the_marks(show, detector):

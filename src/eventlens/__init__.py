@@ -5,6 +5,7 @@
 ['Arrest']
 """
 
+from eventlens.analysis.findings import Diagnosis
 from eventlens.data.records import (
     Argument,
     Completeness,
@@ -19,6 +20,7 @@ from eventlens.data.records import (
 )
 from eventlens.doors.detector import Detector, load
 from eventlens.doors.output import write
+from eventlens.doors.studies import write_study
 from eventlens.doors.training import train
 from eventlens.errors import EventlensError, InputError, ModelError, UsageError
 from eventlens.formats.sources import read
@@ -31,6 +33,7 @@ __all__ = [
     "Argument",
     "Completeness",
     "Detector",
+    "Diagnosis",
     "Document",
     "Evaluation",
     "Event",
@@ -50,4 +53,5 @@ __all__ = [
     "read",
     "train",
     "write",
+    "write_study",
 ]

@@ -5,8 +5,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from eventlens.analysis.findings import Diagnosis
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.detection.folder import ModelConfig, ModelFolder
 from eventlens.detection.pipeline import Pipeline
@@ -15,6 +17,7 @@ from eventlens.errors import UsageError
 from eventlens.explanation.case import Paths
 from eventlens.explanation.explainer import INTEGRATED_GRADIENTS, Explainer
 from eventlens.formats import jsonl
+from eventlens.learning.settings import SAMPLE
 from eventlens.scoring.evaluation import Evaluation, Evaluator
 
 Text = str | Document | Mapping[str, Any]
@@ -135,6 +138,29 @@ class Detector:
         for triple in zip(documents, found, given, strict=True):
             evaluator.add(*triple)
         return evaluator.result()
+
+    def diagnose(
+        self,
+        train: Iterable[Document],
+        test: Iterable[Document],
+        *,
+        sample: int = SAMPLE,
+        cache: str | os.PathLike[str] | None = None,
+        **options: Any,
+    ) -> Diagnosis:
+        """Which types fail on `test`, and why. Saliency comes from `sample` sentences a type.
+
+        `options` are those of `eventlens diagnose`, such as `epochs` and `baseline`.
+        """
+        require_train("diagnose")
+        if sample < 1:
+            raise UsageError(f"sample is {sample}. Give 1 or more.")
+        from eventlens.analysis.diagnosis import diagnose
+
+        folder = None if cache is None else Path(cache)
+        return diagnose(
+            self._pipeline, list(train), list(test), cache=folder, sample=sample, **options
+        )
 
     def _explainer(self, method: str, type: str | None, arguments: bool, flip: bool) -> Explainer:
         paths = self._gradients if method == INTEGRATED_GRADIENTS else None

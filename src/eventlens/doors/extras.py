@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from eventlens.errors import UsageError
 
-_TRAIN = ("torch", "transformers", "onnx", "onnxscript")
+_TRAIN = ("torch", "transformers", "onnx", "onnxscript", "scipy", "sklearn")
 
 
 def require_train(feature: str) -> None:

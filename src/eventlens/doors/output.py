@@ -31,7 +31,7 @@ def write(documents: Iterable[Document], path: PathLike, *, format: str | None =
     The file appears only when it is complete: after a failure, an older one is as it was.
     """
     format = output_format(path, format)
-    with _replacing(Path(path), "utf-8-sig" if format == "csv" else "utf-8") as stream:
+    with replacing(Path(path), "utf-8-sig" if format == "csv" else "utf-8") as stream:
         write_stream([documents] if isinstance(documents, Document) else documents, stream, format)
 
 
@@ -71,7 +71,8 @@ def output_format(path: PathLike, format: str | None) -> str:
 
 
 @contextmanager
-def _replacing(path: Path, encoding: str) -> Iterator[IO[str]]:
+def replacing(path: Path, encoding: str) -> Iterator[IO[str]]:
+    """A stream whose file takes the place of `path` only when it is complete."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
 
     def open_text(file: Path) -> IO[str]:

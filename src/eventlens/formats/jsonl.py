@@ -11,6 +11,7 @@ import msgspec
 
 from eventlens.data.records import Argument, Document, Event, Span
 from eventlens.errors import InputError
+from eventlens.formats import dygie, omnievent, oneie
 from eventlens.formats.text import lines_of
 
 MAX_DEPTH = 100
@@ -33,6 +34,7 @@ _LEFT_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _OTHER_JSON = re.compile(r"\s*(?:\[\s*(?:\{|$)|\{\s*$)")
 _NOT_A_NUMBER = re.compile(r'": ?-?(NaN|Infinity)[,}]')
 _OWN_FIELDS = ("id", "text", "events", "labelled")
+_DIALECTS = {"OneIE": oneie, "DyGIE++": dygie, "OmniEvent": omnievent}
 
 
 def read(stream: io.BufferedReader, name: str, *, labels: bool) -> Iterator[Document | InputError]:
@@ -45,7 +47,7 @@ def read(stream: io.BufferedReader, name: str, *, labels: bool) -> Iterator[Docu
                 "a line; for a list, `jq -c '.[]'` does that."
             )
         try:
-            yield from_dict(_decode(line, origin), origin, labels=labels)
+            yield from_dict(_own(_decode(line, origin), origin, labels), origin, labels=labels)
         except InputError as error:
             yield error
 
@@ -89,6 +91,21 @@ def from_dict(record: object, origin: str, *, labels: bool) -> Document:
     for event in events:
         _check_event(event, text, origin)
     return Document(text, record.get("id"), events, labelled, extra, origin)
+
+
+def _own(record: Any, origin: str, labels: bool) -> Any:
+    """A research toolkit's record as one of ours. One read only for its text stays whole."""
+    if not isinstance(record, Mapping) or ("text" in record and not labels):
+        return record
+    for name, dialect in _DIALECTS.items():
+        if dialect.matches(record):
+            try:
+                return dialect.convert(record, origin)
+            except msgspec.ValidationError as error:
+                raise InputError(
+                    f"{origin}: not in {name}'s format: {error}. Correct that field."
+                ) from None
+    return record
 
 
 def _decode(line: str, origin: str) -> Any:

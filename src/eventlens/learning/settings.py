@@ -9,6 +9,7 @@ from eventlens.errors import UsageError, unknown
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 DEFAULT_LAYERS = 6  # Of the default encoder; any other is kept whole.
+SAMPLE = 20  # Sentences a type, for its saliency.
 BUILT_IN_NAME = "builtin"
 ENSEMBLES = ("saliency-split", "saliency-full")
 ARCHITECTURES = ("tagger", "crf", "lstm", "lstm-cnn", "dmbert", *ENSEMBLES)

@@ -11,7 +11,7 @@ import msgspec
 
 from eventlens.data.records import ANY_TYPE, Document, Event, is_fact
 from eventlens.errors import InputError
-from eventlens.scoring.metrics import CountedScore, Score, Tally
+from eventlens.scoring.metrics import CountedScore, Score, Tally, rounded
 
 _log = logging.getLogger(__name__)
 
@@ -37,9 +37,7 @@ class Evaluation(msgspec.Struct, frozen=True):
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as JSON data, rounded to three decimals."""
-        rounding = msgspec.json.Decoder(float_hook=lambda digits: round(float(digits), 3))
-        data: dict[str, Any] = rounding.decode(msgspec.json.encode(self))
-        return data
+        return rounded(self)
 
 
 class Evaluator:
@@ -55,10 +53,7 @@ class Evaluator:
         """Count one document. `given` is the model's output when it is told the gold triggers."""
         self._documents += 1
         events = [event for event in predicted.events if event.detected]
-        typed = [event for event in gold.events if event.type != ANY_TYPE]
-        # Where the gold events are not complete, a prediction elsewhere is neither right nor wrong.
-        known = {(event.start, event.end) for event in typed}
-        judged = [event for event in events if gold.labelled or (event.start, event.end) in known]
+        typed, judged = judged_triggers(gold, predicted)
         for event in typed:
             if any(_splits_a_word(gold.text, offset) for offset in (event.start, event.end)):
                 self._inside_words.append(f"{event.start}:{event.end} of {gold.origin or 'a text'}")
@@ -92,6 +87,17 @@ class Evaluator:
             self._given.overall() if self._given.gold else None,
             _agreement(self._happened) if self._happened else None,
         )
+
+
+def judged_triggers(gold: Document, predicted: Document) -> tuple[list[Event], list[Event]]:
+    """The gold events and the predicted ones that count.
+
+    Where the gold events are not complete, a prediction elsewhere is neither right nor wrong.
+    """
+    typed = [event for event in gold.events if event.type != ANY_TYPE]
+    known = {(event.start, event.end) for event in typed}
+    found = (event for event in predicted.events if event.detected)
+    return typed, [e for e in found if gold.labelled or (e.start, e.end) in known]
 
 
 def evaluate(gold: Iterable[Document], predicted: Iterable[Document]) -> Evaluation:

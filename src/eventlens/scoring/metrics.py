@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any
 
 import msgspec
 
@@ -60,6 +61,13 @@ class Tally:
     def overall(self) -> CountedScore:
         """The micro score with its counts."""
         return _counted(self.gold.total(), self.predicted.total(), self.correct.total())
+
+
+def rounded(figures: msgspec.Struct) -> dict[str, Any]:
+    """Figures as JSON data, to three decimals."""
+    rounding = msgspec.json.Decoder(float_hook=lambda digits: round(float(digits), 3))
+    data: dict[str, Any] = rounding.decode(msgspec.json.encode(figures))
+    return data
 
 
 def _counted(gold: int, predicted: int, correct: int) -> CountedScore:

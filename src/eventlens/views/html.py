@@ -1,12 +1,14 @@
 """The HTML of one event, which the notebook and the report share. All text is escaped."""
 
+import base64
+import hashlib
 from typing import Any
 
 import jinja2
 
 from eventlens.data.excerpts import printable
 from eventlens.data.records import is_fact
-from eventlens.views import marks
+from eventlens.views import charts, marks
 
 ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("eventlens.views"),
@@ -16,7 +18,7 @@ ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters["printable"] = printable
-ENVIRONMENT.globals.update(marks=marks, is_fact=is_fact)
+ENVIRONMENT.globals.update(marks=marks, charts=charts, is_fact=is_fact)
 
 draw: Any = ENVIRONMENT.get_template("event.html").module
 """The macros of `event.html`."""
@@ -25,3 +27,11 @@ draw: Any = ENVIRONMENT.get_template("event.html").module
 def asset(name: str) -> str:
     """A style sheet or script, to be put into a page whole."""
     return ENVIRONMENT.get_template(name).render()
+
+
+def script_hash(script: str) -> str:
+    """What a page's security policy names, so that this script runs and no other."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+ENVIRONMENT.globals.update(asset=asset, script_hash=script_hash)

@@ -1,7 +1,5 @@
 """One HTML file that works offline: counts, filters, and every event on its sentence."""
 
-import base64
-import hashlib
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
@@ -58,6 +56,5 @@ def write(documents: Iterable[Document], stream: IO[str]) -> None:
                 page=PAGE,
                 style=asset("event.css") + asset("report.css"),
                 script=script,
-                script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             )
         )

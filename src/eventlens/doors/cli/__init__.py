@@ -9,13 +9,20 @@ import sys
 import click
 
 import eventlens
-from eventlens.doors.cli import events, models, train
+from eventlens.doors.cli import events, models, studies, train
 from eventlens.doors.cli.messages import Messages, say
 from eventlens.errors import EventlensError, UsageError
 
 
 @click.group(
-    commands=[events.detect, events.explain, train.train, models.evaluate, models.info],
+    commands=[
+        events.detect,
+        events.explain,
+        train.train,
+        models.evaluate,
+        studies.diagnose,
+        models.info,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(eventlens.__version__, message="eventlens %(version)s")

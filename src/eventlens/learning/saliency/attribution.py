@@ -70,16 +70,16 @@ def _attribute(
     network: Network, mask_id: int, questions: Sequence[Question], how: Attributing
 ) -> list[list[Attribution]]:
     windows = [question.window for question in questions]
-    table = network.tagger.encoder.get_input_embeddings()
-    device = table.weight.device
+    table = network.tagger.encoder.get_input_embeddings().weight.detach()
+    device = table.device
     classes = torch.tensor([question.types for question in questions], device=device) + FIRST_TYPE
     # A window with fewer words repeats its last, which changes no maximum.
     width = max(map(len, windows))
     rows = [np.pad(w.rows[:-1], (0, width + 1 - len(w)), "edge") for w in windows]
     rows_tensor = torch.from_numpy(np.stack(rows)).to(device)
     real = torch.from_numpy(np.stack([w.owners >= 0 for w in windows])).to(device)
-    end = table(torch.from_numpy(np.stack([w.ids for w in windows])).to(device))
-    start = torch.where(real[..., None], table.weight[mask_id] * (how.baseline == "mask"), end)
+    end = table[torch.from_numpy(np.stack([w.ids for w in windows])).to(device)]
+    start = torch.where(real[..., None], table[mask_id] * (how.baseline == "mask"), end)
     change = end - start
 
     def targets(points: Tensor) -> list[Tensor]:

@@ -25,15 +25,20 @@ class Store:
         self._path = path
 
     def get(self, keys: Sequence[bytes]) -> list[Floats | None]:
+        return [None if b is None else np.frombuffer(b, np.float32) for b in self.get_bytes(keys)]
+
+    def put(self, items: Iterable[tuple[bytes, Floats]]) -> None:
+        self.put_bytes((key, value.astype(np.float32).tobytes()) for key, value in items)
+
+    def get_bytes(self, keys: Sequence[bytes]) -> list[bytes | None]:
         with self._open() as database:
             query = "SELECT value FROM arrays WHERE key = ?"
             rows = [database.execute(query, (key,)).fetchone() for key in keys]
-        return [row and np.frombuffer(row[0], np.float32) for row in rows]
+        return [row and row[0] for row in rows]
 
-    def put(self, items: Iterable[tuple[bytes, Floats]]) -> None:
+    def put_bytes(self, items: Iterable[tuple[bytes, bytes]]) -> None:
         with self._open() as database, database:
-            rows = ((key, value.astype(np.float32).tobytes()) for key, value in items)
-            database.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", items)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

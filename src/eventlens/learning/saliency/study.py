@@ -23,8 +23,8 @@ from eventlens.learning.run import is_trained, train_network
 from eventlens.learning.saliency.attribution import Attribution, Question
 from eventlens.learning.saliency.attributor import Attributor
 from eventlens.learning.saliency.store import Store, window_key
+from eventlens.learning.settings import SAMPLE
 
-SAMPLE = 30  # Sentences a type.
 _HEAD_RATE = 2.5  # Times a tagger's: a sentence has one label a type, where a tagger has many.
 _log = logging.getLogger(__name__)
 
@@ -97,26 +97,30 @@ class Study:
             row[example.classes.clip(min=0)] = True
         return gold[:, FIRST_TYPE:]
 
-    @cached_property
-    def samples(self) -> dict[str, list[Sample]]:
-        """For each type, a seeded sample of the training sentences that hold it."""
+    def sampled(self, examples: Sequence[Example]) -> list[tuple[Example, tuple[int, ...]]]:
+        """A seeded sample of each type's sentences: examples, with the types each is drawn for."""
         # One order serves all types, so that they share sentences and thus forward passes.
         random = np.random.default_rng(self._lesson.settings.seed)
-        examples = [self.examples[n] for n in random.permutation(len(self.examples))]
+        examples = [examples[n] for n in random.permutation(len(examples))]
         gold = self.gold_types(examples)
         chosen = gold & (gold.cumsum(0) <= self._sample)
-        asked = [
-            (example, Question(example.window, tuple(np.flatnonzero(own).tolist())))
+        return [
+            (example, tuple(np.flatnonzero(own).tolist()))
             for example, own in zip(examples, chosen, strict=True)
             if own.any()
         ]
-        answers = self.attributor.converged([question for _, question in asked])
+
+    @cached_property
+    def samples(self) -> dict[str, list[Sample]]:
+        """For each type, a sample of the training sentences that hold it."""
+        asked = self.sampled(self.examples)
+        answers = self.attributor.converged([Question(e.window, types) for e, types in asked])
         samples: dict[str, list[Sample]] = {name: [] for name in self.config.type_names}
-        for (example, (window, types)), attributions in zip(asked, answers, strict=True):
+        for (example, types), attributions in zip(asked, answers, strict=True):
             for index, attribution in zip(types, attributions, strict=True):
                 saliency = attribution.saliency(self.attributor.how.word_score)
                 samples[self.config.types[index].name].append(
-                    Sample(window, example.trigger_words(index), saliency, attribution)
+                    Sample(example.window, example.trigger_words(index), saliency, attribution)
                 )
         return samples
 

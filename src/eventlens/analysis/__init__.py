@@ -1,0 +1,1 @@
+"""Studies of a whole model, returned as data."""
