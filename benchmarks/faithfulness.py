@@ -17,19 +17,18 @@ from torch import Tensor
 
 import eventlens
 from benchmarks.common import machine, parser, print_table
-from benchmarks.rankings import greedy, regression
 from eventlens import Detector, Document
 from eventlens.data.windows import Bools, Floats, Window
 from eventlens.detection.folder import ModelFolder
-from eventlens.detection.parallel import available_cores, ordered_map
 from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.triggers import FIRST_TYPE, Trigger
-from eventlens.explanation.explainer import METHODS
 from eventlens.explanation.faithfulness import aopc
-from eventlens.explanation.probe import Memo, Predict
+from eventlens.explanation.methods import OCCLUSION, UNITS
 from eventlens.learning.weights import load_network
 
 STEPS = 50
+# On words, leave-one-out is occlusion.
+WORD_METHODS = [name for name in UNITS if "word" in UNITS[name] and name != "leave-one-out"]
 BASELINES = ("padding", "all words masked", "the trigger alone")
 
 
@@ -95,12 +94,11 @@ def interval(ours: Floats, theirs: Floats) -> str:
 
 
 def methods_for(
-    judge: Judge, detector: Detector, texts: Sequence[str], cases: Sequence[Case], *, others: bool
+    judge: Judge, detector: Detector, texts: Sequence[str], cases: Sequence[Case]
 ) -> dict[str, Callable[[], list[Floats]]]:
     """Each method as a job that ranks the words of all cases, on all cores."""
-    noise = np.random.default_rng(0)
 
-    def ours(*, whole: bool, method: str = "occlusion") -> list[Floats]:
+    def ours(*, whole: bool, method: str = OCCLUSION) -> list[Floats]:
         return word_weights(
             cases, list(detector.explain_all(texts, method=method, arguments=whole, flip=whole))
         )
@@ -108,26 +106,11 @@ def methods_for(
     def captum(baseline: str) -> list[Floats]:
         return [judge.integrated_gradients(case, baseline) for case in cases]
 
-    def ranked(rank: Callable[[Predict, Bools], Floats]) -> list[Floats]:
-        def one(case: Case) -> Floats:
-            return rank(Memo(partial(judge.int8, case)), case.context)
-
-        return list(ordered_map(one, cases, threads=available_cores(), chunk=1))
-
-    methods: dict[str, Callable[[], list[Floats]]] = {
-        "Occlusion (`--no-arguments --no-flip`)": partial(ours, whole=False),
-        "Structured (the default)": partial(ours, whole=True),
-        "Integrated gradients (ours, `--no-arguments --no-flip`)": partial(
-            ours, whole=False, method="integrated-gradients"
-        ),
+    return {
+        "`explain`": partial(ours, whole=True),
+        **{f"`{name}`": partial(ours, whole=False, method=name) for name in WORD_METHODS},
         **{f"Captum, from {baseline}": partial(captum, baseline) for baseline in BASELINES},
-        "Random": lambda: [noise.random(len(case.window), np.float32) for case in cases],
     }
-    if others:
-        methods["Regression on random halves"] = partial(ranked, regression)
-        methods["Greedy, two stages"] = partial(ranked, partial(greedy, stages=2))
-        methods["Greedy, a word at a time"] = partial(ranked, greedy)
-    return methods
 
 
 def report_structure(detector: Detector, texts: Sequence[str]) -> None:
@@ -144,20 +127,43 @@ def report_structure(detector: Detector, texts: Sequence[str]) -> None:
     print(f"Mean score: {whole:.2f}; with the trigger alone: {alone:.2f}")
 
 
+def report_tae(detector: Detector, texts: Sequence[str]) -> None:
+    detector.explain(texts[0], method="tae")
+    started = time.perf_counter()
+    count = sum(len(document.events) for document in detector.pipe(texts))
+    middle = time.perf_counter()
+    events = [e for d in detector.explain_all(texts, method="tae") for e in d.events]
+    cost = (time.perf_counter() - middle) / (middle - started)
+    found = [(e, e.explanation.structure) for e in events if e.explanation]
+    pairs = [(event, structure) for event, structure in found if structure]
+    shares: dict[str, Sequence[float]] = {
+        "Same likeliest type": [own.likeliest == event.type for event, own in pairs],
+        "Still over the threshold": [own.score >= detector.info.threshold for _, own in pairs],
+        "Neurons kept": [len(own.neurons) / own.of for _, own in pairs],
+        "Kept neurons with a name": [n.kind is not None for _, own in pairs for n in own.neurons],
+        "Own type among the candidates": [
+            any(candidate.type == event.type for candidate in own.candidates)
+            for event, own in pairs
+        ],
+        "Events with a supporting argument": [bool(own.support) for _, own in pairs],
+    }
+    rows = [[name, f"{np.mean(values):.1%}"] for name, values in shares.items()]
+    print_table([f"TAE on {count} events", ""], [*rows, ["Times detection's cost", f"{cost:.2f}"]])
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
     arguments.add_argument("--sentences", type=int, default=80)
-    arguments.add_argument("--others", action="store_true", help="also try costlier rankings")
     options = arguments.parse_args()
-    texts = [d.text for d in eventlens.read(options.data / f"maven/{options.split}.jsonl.gz")]
-    texts = random.Random(0).sample(texts, options.sentences)
+    everything = [d.text for d in eventlens.read(options.data / f"maven/{options.split}.jsonl.gz")]
+    texts = random.Random(0).sample(everything, options.sentences)
     judge, detector = Judge(options.model), eventlens.load(options.model)
     windows = [window for text in texts for window in judge.pipeline.splitter.windows(text)]
     cases = [Case(window, t) for window in windows for t in judge.pipeline.tag(window).triggers]
-    methods = methods_for(judge, detector, texts, cases, others=options.others)
+    methods = methods_for(judge, detector, texts, cases)
 
-    for name in METHODS:
+    for name in WORD_METHODS:
         detector.explain(texts[0], method=name)
     judge.integrated_gradients(cases[0], BASELINES[0])
     cost, scores = {}, {}
@@ -181,7 +187,8 @@ def main() -> None:
         (
             [
                 name,
-                *(["", ""] if name == "Random" else [f"{ms:.1f}", f"{fastest / ms:.1f}"]),
+                f"{ms:.1f}",
+                f"{fastest / ms:.1f}",
                 f"{scores[name].mean():.3f}",
                 interval(scores[name], best),
             ]
@@ -189,6 +196,7 @@ def main() -> None:
         ),
     )
     report_structure(detector, texts)
+    report_tae(detector, everything[:2000])
 
 
 if __name__ == "__main__":

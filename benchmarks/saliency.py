@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, variance
 from typing import Any
 
 import msgspec
@@ -108,6 +108,10 @@ def table_2(experiment: Experiment) -> None:
     print(f"\nThe second column has the types with 50 test events. λ is {study.median:.2f}.")
     print(f"Classifier on dev: {study.config.about.scores['dev']}. Steps: {dict(steps)}.")
     print(f"Not converged: {rough:.1%}.")
+    on_triggers = [[s.on_trigger for s in own] for own in study.samples.values() if len(own) > 1]
+    noise = fmean(variance(own) / len(own) for own in on_triggers)
+    reliability = 1 - noise / variance(map(fmean, on_triggers))
+    print(f"Sampling alone shrinks a correlation to {reliability**0.5:.2f} of its size.")
     print(f"Saliency against count: {shown(correlation(values['saliency'], values['count']))}")
 
 

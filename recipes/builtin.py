@@ -1,7 +1,7 @@
 """Trains the built-in model: `python -m recipes.builtin DATA WORK`.
 
 Triggers, roles and `happened` are learned together. Then the event reader is pruned, and the
-model is scored on test and copied into the package. Run it again to resume.
+model is scored on test, given its explainers, and copied into the package. Run it again to resume.
 """
 
 import argparse
@@ -106,6 +106,7 @@ def install(data: Path, folder: Path) -> None:
     about = msgspec.structs.replace(
         config.about, scores=card_scores(eventlens.load(folder), data), **card
     )
+    eventlens.load(folder).fit(eventlens.read(data / "maven/train.jsonl.gz"))
     shutil.copytree(folder, files.BUILT_IN, dirs_exist_ok=True)
     describe(msgspec.structs.replace(config, about=about), files.BUILT_IN)
 

@@ -193,6 +193,12 @@ def test_an_interrupted_ensemble_keeps_its_finished_member(encoder, tmp_path, mo
 )
 def test_options_that_do_not_fit(cli, tmp_path, options, words):
     eventlens.write(toy_documents(40, 0), tmp_path / "a.jsonl")
-    cli("train", tmp_path / "a.jsonl", "-o", tmp_path / "m", *options.split()).assert_error(
-        2, words
-    )
+    data = [tmp_path / "a.jsonl", "--dev", tmp_path / "a.jsonl"]
+    cli("train", *data, "-o", tmp_path / "m", *options.split()).assert_error(2, words)
+
+
+@pytest.mark.parametrize(("kind", "why"), [("crf", "crf's score"), ("saliency-full", "dependent")])
+def test_neuron_methods_refuse_a_model_without_one_head(cli, trained, kind, why):
+    command = ["explain", "--model", trained(kind), "--text", TEXT, "--method"]
+    cli(*command, "tae").assert_error(2, why, "occlusion")
+    assert cli(*command, "lime").records[0]["events"][0]["explanation"]["words"]

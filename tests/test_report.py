@@ -1,6 +1,5 @@
 """The HTML report and the notebook view, in Chromium."""
 
-
 import pytest
 from playwright.sync_api import expect
 

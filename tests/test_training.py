@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 import eventlens
 from eventlens import Document, Event, Settings
 from eventlens.detection.arguments import Queries
-from eventlens.detection.folder import FILES, ModelFolder
+from eventlens.detection.folder import EXPLAINERS, FILES, ModelFolder
 from eventlens.detection.pipeline import Pipeline
 from eventlens.doors.cli import run
 from eventlens.learning import lesson, loop
@@ -51,7 +51,7 @@ def test_a_trigger_of_two_words_is_predicted_whole_and_explained(model):
 
 
 def test_the_folder_describes_itself(model):
-    assert sorted(file.name for file in model.iterdir()) == sorted(FILES)
+    assert sorted(file.name for file in model.iterdir()) == sorted(set(FILES) - {EXPLAINERS})
     assert json.loads((model / "model.json").read_text())["format_version"] == 2
     assert "train.jsonl: 400 documents" in (model / "README.md").read_text()
 

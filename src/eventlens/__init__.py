@@ -6,16 +6,20 @@
 """
 
 from eventlens.analysis.findings import Diagnosis
+from eventlens.analysis.results import Atlas, Comparison
 from eventlens.data.records import (
     Argument,
+    Candidate,
     Completeness,
     Document,
     Event,
     Explanation,
     Flip,
+    Neuron,
     Part,
     Rival,
     Span,
+    Structure,
     WordWeight,
 )
 from eventlens.doors.detector import Detector, load
@@ -31,6 +35,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Argument",
+    "Atlas",
+    "Candidate",
+    "Comparison",
     "Completeness",
     "Detector",
     "Diagnosis",
@@ -42,10 +49,12 @@ __all__ = [
     "Flip",
     "InputError",
     "ModelError",
+    "Neuron",
     "Part",
     "Rival",
     "Settings",
     "Span",
+    "Structure",
     "UsageError",
     "WordWeight",
     "evaluate",

@@ -118,11 +118,12 @@ def diagnose(
 def _lesson(pipeline: Pipeline, train: Sequence[Document], options: dict[str, Any]) -> Lesson:
     start = pipeline.folder.networks[0].path
     characters = sum(len(document.text) for document in train)
-    epochs = options.get("epochs") or min(30, math.ceil(_CHARACTERS_TO_READ / characters))
+    if options.get("epochs") is None:
+        options = options | {"epochs": min(30, math.ceil(_CHARACTERS_TO_READ / characters))}
     settings = Settings(
         architecture="saliency-full",
         start_from=BUILT_IN_NAME if start == BUILT_IN else str(start.resolve()),
-        **options | {"epochs": epochs},
+        **options,
     )
     documents, dev = set_aside(train, settings.seed)
     # A type that only the dev tenth holds would get no saliency, so its documents go back.

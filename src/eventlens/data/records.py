@@ -12,6 +12,9 @@ import msgspec
 ANY_TYPE = "*"
 """The type of a gold event that is labelled for `happened` alone."""
 
+Scale = Literal["probability", "log-odds", "rank", "gate"]
+"""What a weight measures. A rank's is one over its place; a gate is open above 0.5."""
+
 
 def is_fact(happened: float) -> bool:
     """Whether a value of `happened` counts as "it happened", in views and in scores."""
@@ -84,6 +87,42 @@ class Completeness(_Record, frozen=True, kw_only=True):
     gap: float
 
 
+class Neuron(_Record, frozen=True, kw_only=True):
+    """A neuron, and what it stands for in this event, if anything. `iou` says how closely."""
+
+    index: int
+    weight: float
+    kind: Literal["type", "trigger", "role"] | None = None
+    name: str | None = None
+    iou: float | None = None
+
+
+class Candidate(_Record, frozen=True, kw_only=True):
+    """An event structure that some of a group's neurons fire for, and their concepts."""
+
+    type: str
+    group: int
+    firing: int
+    of: int
+    concepts: tuple[str, ...]
+
+
+class Structure(_Record, frozen=True, kw_only=True):
+    """An explanation by neurons. `score` and `likeliest` are what those listed give by themselves.
+
+    The weight of a part in `support` is what the event's score loses when it is hidden.
+    """
+
+    trigger: Span
+    candidates: tuple[Candidate, ...]
+    neurons: tuple[Neuron, ...]
+    of: int
+    scale: Scale
+    score: float
+    likeliest: str
+    support: tuple[Part, ...]
+
+
 class Explanation(_Record, frozen=True, kw_only=True):
     """Why a trigger has its score. It holds its sentence, so it can be shown by itself."""
 
@@ -92,10 +131,11 @@ class Explanation(_Record, frozen=True, kw_only=True):
     sentence: Span | None = None
     parts: tuple[Part, ...] = ()
     words: tuple[WordWeight, ...] = ()
-    word_unit: Literal["probability", "log-odds"] = "probability"
+    word_unit: Scale = "probability"
     completeness: Completeness | None = None
     flip: Flip | None = None
     rivals: tuple[Rival, ...] = ()
+    structure: Structure | None = None
 
     def _repr_html_(self) -> str:
         from eventlens.views import notebook  # A notebook asks the object itself to draw.

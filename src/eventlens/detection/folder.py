@@ -23,7 +23,8 @@ WEIGHTS = "weights.safetensors"
 TRIGGER_GRAPH = "triggers.onnx"
 EVENT_GRAPH = "events.onnx"
 CARD = "README.md"
-FILES = (CONFIG, ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH, EVENT_GRAPH, CARD)
+EXPLAINERS = "explainers.safetensors"  # Written by `fit`.
+FILES = (CONFIG, ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH, EVENT_GRAPH, CARD, EXPLAINERS)
 
 # An ensemble keeps each member in a folder of its own, with the sentence classifier beside them.
 MEMBERS = ("trigger-dependent", "context-dependent", "first", "second")

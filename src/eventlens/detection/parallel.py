@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ def available_cores() -> int:
 
 def ordered_map(
     function: Callable[[_In], _Out], items: Iterable[_In], *, threads: int, chunk: int
-) -> Iterator[_Out]:
+) -> Generator[_Out, None, None]:
     """Like `map`. If `items` raises, the results of the items before that come first.
 
     Tasks grow from one item to `chunk`, so a small job spreads over the threads too.

@@ -62,7 +62,7 @@ class Pipeline:
         )
         self.is_oracle = any(network.config.is_oracle for network in folder.networks)
         self.type_index = {name: index for index, name in enumerate(self.config.type_names)}
-        self._threads = threads or available_cores()
+        self.threads = threads or available_cores()
         self._inform = inform
 
     def windows(self, document: Document, *, oracle: bool = False) -> Iterator[Window]:
@@ -99,7 +99,7 @@ class Pipeline:
             return step if isinstance(step, Document) else step[0](step[1])
 
         events: list[Event] = []
-        for result in ordered_map(perform, steps(), threads=threads or self._threads, chunk=chunk):
+        for result in ordered_map(perform, steps(), threads=threads or self.threads, chunk=chunk):
             if isinstance(result, Document):
                 yield result.with_events(events)
                 events = []

@@ -4,21 +4,24 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from eventlens.analysis.findings import Diagnosis
+from eventlens.analysis.results import Atlas, Comparison
 from eventlens.data.records import ANY_TYPE, Document
-from eventlens.detection.folder import ModelConfig, ModelFolder
+from eventlens.detection.folder import BUILT_IN, ModelConfig, ModelFolder
 from eventlens.detection.pipeline import Pipeline
+from eventlens.detection.typemap import TypeMap, TypeMapSource
 from eventlens.doors.extras import require_train
 from eventlens.errors import UsageError
-from eventlens.explanation.case import Paths
-from eventlens.explanation.explainer import INTEGRATED_GRADIENTS, Explainer
+from eventlens.explanation.explainer import Explainer
+from eventlens.explanation.methods import INTEGRATED_GRADIENTS, Methods, Paths
 from eventlens.formats import jsonl
-from eventlens.learning.settings import SAMPLE
-from eventlens.scoring.evaluation import Evaluation, Evaluator
+from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
+from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
 
 Text = str | Document | Mapping[str, Any]
 _log = logging.getLogger(__name__)
@@ -30,8 +33,9 @@ class Detector:
     A text is a string, a `Document`, or a mapping with `text`, whose other fields pass through.
     """
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+    def __init__(self, pipeline: Pipeline, type_map: TypeMap | None = None) -> None:
+        self._pipeline, self._type_map = pipeline, type_map
+        self._methods = Methods(pipeline.folder, self._gradients)
 
     def __repr__(self) -> str:
         return f"<eventlens.Detector {self.info.about.name!r}, {len(self.info.types)} types>"
@@ -55,17 +59,19 @@ class Detector:
                 lambda window: pipeline.detect(pipeline.hiding(window, hide), arguments=arguments)
             ),
         )
-        return result
+        return result if self._type_map is None else self._type_map(result)
 
     def pipe(self, texts: Iterable[Text], *, arguments: bool = True) -> Iterator[Document]:
         """`detect` for many texts on all cores: lazy, in order, in flat memory."""
-        return self._pipeline.detect_all(_documents(texts), arguments=arguments)
+        found = self._pipeline.detect_all(_documents(texts), arguments=arguments)
+        return found if self._type_map is None else map(self._type_map, found)
 
     def explain(
         self,
         text: Text,
         *,
         method: str = "occlusion",
+        unit: str | None = None,
         at: tuple[int, int] | None = None,
         type: str | None = None,
         arguments: bool = True,
@@ -79,11 +85,11 @@ class Detector:
         document = _document(text)
         if at is None:
             [result] = self.explain_all(
-                [document], method=method, type=type, arguments=arguments, flip=flip
+                [document], method=method, unit=unit, type=type, arguments=arguments, flip=flip
             )
             return result
         start, end = _check_span(document, at)
-        explainer = self._explainer(method, type, arguments, flip)
+        explainer = self._explainer(method, unit, type, arguments, flip)
         for window in self._pipeline.windows(document):
             words = window.words_in(start, end)
             if words and words.start in window.owned:
@@ -97,15 +103,18 @@ class Detector:
         texts: Iterable[Text],
         *,
         method: str = "occlusion",
+        unit: str | None = None,
         type: str | None = None,
         arguments: bool = True,
         flip: bool = True,
     ) -> Iterator[Document]:
         """`explain` for many texts on all cores: lazy, in order, in flat memory."""
-        explainer = self._explainer(method, type, arguments, flip)
-        threads = None if explainer.paths is None else 1  # PyTorch spreads over the cores itself.
+        explainer = self._explainer(method, unit, type, arguments, flip)
+        # PyTorch spreads over the cores itself. Neurons are explained as quickly as they are read.
+        threads = 1 if method == INTEGRATED_GRADIENTS else None
+        chunk = 16 if self._methods.choose(method, unit) == "neuron" else 1
         return self._pipeline.run(
-            _documents(texts), lambda _: explainer.events, chunk=1, threads=threads
+            _documents(texts), lambda _: explainer.events, chunk=chunk, threads=threads
         )
 
     def complete(self, documents: Iterable[Document]) -> Iterator[Document]:
@@ -119,6 +128,11 @@ class Detector:
         """Score the model on labelled documents."""
         documents = list(gold)
         events = [event for document in documents for event in document.events]
+        if self._type_map is not None:
+            # Roles are not mapped, so only triggers are scored.
+            found = self._pipeline.detect_all(documents, arguments=False, oracle=True)
+            rename = self._type_map.spelled_as(event.type for event in events)
+            return msgspec.structs.replace(evaluate(documents, map(rename, found)), arguments=None)
         foreign = Counter(
             e.type for e in events if e.type != ANY_TYPE and e.type not in self._pipeline.type_index
         )
@@ -162,11 +176,51 @@ class Detector:
             self._pipeline, list(train), list(test), cache=folder, sample=sample, **options
         )
 
-    def _explainer(self, method: str, type: str | None, arguments: bool, flip: bool) -> Explainer:
-        paths = self._gradients if method == INTEGRATED_GRADIENTS else None
-        return Explainer(self._pipeline, method, type, arguments, flip, paths)
+    def compare(
+        self,
+        texts: Iterable[Text],
+        *,
+        methods: Sequence[str] | None = None,
+        unit: str | None = None,
+        limit: int = COMPARED,
+    ) -> Comparison:
+        """Each explainer's faithfulness, sparsity and cost on `limit` of the events in `texts`."""
+        require_train("compare")
+        if limit < 1:
+            raise UsageError(f"limit is {limit}. Give 1 or more.")
+        from eventlens.analysis.comparison import compare
 
-    @cached_property
+        return compare(self._pipeline, self._methods, list(_documents(texts)), methods, unit, limit)
+
+    def fit(self, texts: Iterable[Text], **options: Any) -> dict[str, float]:
+        """Fit TAE and DiffMask, and store them in the model's folder. Returns held-out figures.
+
+        `options` are those of `eventlens fit`.
+        """
+        require_train("fit")
+        settings, folder = FitSettings(**options), self._pipeline.folder
+        if folder.path is BUILT_IN:
+            raise UsageError("the built-in model comes fitted. To fit it anew, load a copy of it.")
+        from eventlens.learning.tae.fitting import fit
+
+        fitted = fit(self._pipeline, list(_documents(texts)), settings)
+        fitted.save(folder)
+        self._methods = Methods(folder, self._gradients)
+        return fitted.description.figures
+
+    def atlas(self, texts: Iterable[Text], **options: Any) -> Atlas:
+        """What the neurons stand for, on the events in `texts`. `options`: `limit`, `groups`."""
+        require_train("atlas")
+        settings = FitSettings(**options)
+        from eventlens.analysis.atlas import atlas
+
+        return atlas(self._pipeline, list(_documents(texts)), settings)
+
+    def _explainer(
+        self, method: str, unit: str | None, type: str | None, arguments: bool, flip: bool
+    ) -> Explainer:
+        return Explainer(self._pipeline, self._methods, method, unit, type, arguments, flip)
+
     def _gradients(self) -> Paths:
         require_train(f"the method {INTEGRATED_GRADIENTS}")
         from eventlens.learning.gradients import Gradients
@@ -179,10 +233,12 @@ def load(
     *,
     threads: int | None = None,
     min_score: float | None = None,
+    type_map: TypeMapSource | None = None,
 ) -> Detector:
     """Load the built-in model, a model folder, or a model from the Hugging Face hub.
 
     `threads` defaults to all cores. `min_score` replaces the threshold that was chosen on dev.
+    `type_map` renames the types that `detect`, `pipe` and `evaluate` give, and leaves out the rest.
     """
     folder, inform = ModelFolder(model), None
     if classifier := folder.classifier():
@@ -190,7 +246,10 @@ def load(
         from eventlens.learning.saliency.attributor import Attributor
 
         inform = Attributor(*classifier)
-    return Detector(Pipeline(folder, threads=threads, min_score=min_score, inform=inform))
+    return Detector(
+        Pipeline(folder, threads=threads, min_score=min_score, inform=inform),
+        None if type_map is None else TypeMap.load(type_map, folder.config.type_names),
+    )
 
 
 def _documents(texts: Iterable[Text]) -> Iterator[Document]:

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import IO
 
 from eventlens.analysis.findings import Diagnosis
+from eventlens.analysis.results import Atlas, Comparison
 from eventlens.doors.output import output_format, replacing
 from eventlens.errors import UsageError
 from eventlens.formats.jsonl import to_json
 from eventlens.formats.sources import PathLike, find_sources, suffix
 
-Study = Diagnosis
+Study = Diagnosis | Comparison | Atlas
 
 
 def write_study(study: Study, path: PathLike) -> None:
@@ -25,9 +26,10 @@ def write_study(study: Study, path: PathLike) -> None:
 
 
 def write_view(study: Study, stream: IO[str], *, html: bool) -> None:
-    from eventlens.views import diagnosis
+    from eventlens.views import atlas, comparison, diagnosis
 
-    (diagnosis.write_html if html else diagnosis.write_terminal)(study, stream)
+    view = {Diagnosis: diagnosis, Comparison: comparison, Atlas: atlas}[type(study)]
+    (view.write_html if html else view.write_terminal)(study, stream)
 
 
 def check_report_path(path: PathLike, inputs: Sequence[str]) -> str:

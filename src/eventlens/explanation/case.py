@@ -1,7 +1,5 @@
 """Everything that is said about one trigger: parts, word weights, flip, rivals and summary."""
 
-from collections.abc import Callable
-
 import msgspec
 import numpy as np
 
@@ -11,16 +9,11 @@ from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.triggers import FIRST_TYPE, INSIDE, NO_EVENT, Trigger, decide
 from eventlens.explanation import summary
 from eventlens.explanation.flip import smallest_flip
-from eventlens.explanation.integrated import Path, integrate
-from eventlens.explanation.occlusion import occlusion
-from eventlens.explanation.probe import Memo
+from eventlens.explanation.methods import Methods
+from eventlens.explanation.probe import Memo, rounded
 from eventlens.explanation.shapley import shapley
 
-Paths = Callable[[Window, range, int, int | None], Path]
-"""Gives the path for a window, a trigger's words, a class, and the class to compare it with."""
-
 _RIVALS = 3
-_PATH_PIECES = 1024
 
 
 class Case:
@@ -33,11 +26,13 @@ class Case:
         self._window, self._event = window, event
         self._types, self._threshold = pipeline.config.types, pipeline.threshold
         self._class = trigger.type + FIRST_TYPE
-        self._words = trigger.words
+        self._trigger = trigger
         self._alone = window.mask_of(trigger.words)
 
-    def explain(self, method: str, paths: Paths | None, *, search: bool) -> Explanation:
-        """Words are weighed by integrating along `paths` if given, or else by occlusion."""
+    def explain(
+        self, methods: Methods, method: str, vectors: Floats, *, search: bool
+    ) -> Explanation:
+        """The method weighs the words. All else is the same for every method."""
         window, event, context = self._window, self._event, ~self._alone
         whole = self.predict(np.ones((1, len(window)), bool))[0]
         rivals = [
@@ -53,33 +48,31 @@ class Case:
             return odds
 
         # A rejected type's probability is often too small to move, unlike its odds to the winner.
-        integral = None
-        if paths is None:
-            weights = occlusion(self._score if event.detected else log_odds, context)
-        else:
-            path = paths(window, self._words, self._class, None if event.detected else decision)
-            integral = integrate(path, batch=max(1, _PATH_PIECES // len(window.ids)))
-            weights = integral.weights
+        score, against = (self._score, None) if event.detected else (log_odds, decision)
+        weights, scale, _, integral = methods.rank_words(
+            method, score, window, self._trigger, vectors, against
+        )
+        towards_it = -weights if scale is None else (1 - weights) * context
         explanation = Explanation(
             method=method,
             sentence=window.span(range(len(window))),
             parts=self._parts(),
             words=tuple(
                 WordWeight(
-                    start=start, end=end, text=window.text[start:end], weight=_rounded(weight)
+                    start=start, end=end, text=window.text[start:end], weight=rounded(weight)
                 )
                 for start, end, weight, free in zip(
                     window.starts, window.ends, weights.tolist(), context, strict=True
                 )
                 if free
             ),
-            word_unit="probability" if event.detected else "log-odds",
+            word_unit=scale or ("probability" if event.detected else "log-odds"),
             completeness=None
             if integral is None
-            else Completeness(steps=integral.steps, gap=_rounded(integral.gap)),
-            flip=self._flip(weights if event.detected else -weights) if search else None,
+            else Completeness(steps=integral.steps, gap=rounded(integral.gap)),
+            flip=self._flip(weights if event.detected else towards_it) if search else None,
             rivals=tuple(
-                Rival(type=self._name(label), score=_rounded(whole[label]))
+                Rival(type=self._name(label), score=rounded(whole[label]))
                 for label in rivals[:_RIVALS]
             ),
         )
@@ -110,7 +103,7 @@ class Case:
                 start=event.start,
                 end=event.end,
                 text=event.text,
-                weight=_rounded(self._score(self._alone[None])[0]),
+                weight=rounded(self._score(self._alone[None])[0]),
             ),
             *(
                 Part(
@@ -119,11 +112,11 @@ class Case:
                     start=a.start,
                     end=a.end,
                     text=a.text,
-                    weight=_rounded(share),
+                    weight=rounded(share),
                 )
                 for a, share in zip(arguments, shares, strict=True)
             ),
-            Part(kind="rest", weight=_rounded(rest_share)),
+            Part(kind="rest", weight=rounded(rest_share)),
         )
 
     def _flip(self, weights: Floats) -> Flip | None:
@@ -139,7 +132,7 @@ class Case:
         return Flip(
             hidden=tuple(self._window.span(range(first, stop)) for first, stop in edges),
             becomes=self._name(int(decide(after, self._threshold))),
-            score=_rounded(after[self._class]),
+            score=rounded(after[self._class]),
         )
 
     def _score(self, variants: Bools) -> Floats:
@@ -151,7 +144,3 @@ class Case:
 
     def _name(self, label: int) -> str | None:
         return None if label in (NO_EVENT, INSIDE) else self._types[label - FIRST_TYPE].name
-
-
-def _rounded(value: float) -> float:
-    return round(float(value), 4) + 0.0  # Adding zero turns -0.0 into 0.0.

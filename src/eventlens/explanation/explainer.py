@@ -1,36 +1,40 @@
 """Explains the events of a window, sharing passes between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
 
-from eventlens.data.records import ANY_TYPE, Event
-from eventlens.data.windows import Floats, Window
-from eventlens.detection.pipeline import Pipeline
+from eventlens.data.records import ANY_TYPE, Event, Explanation
+from eventlens.data.windows import Window
+from eventlens.detection.pipeline import Pipeline, Tagged
 from eventlens.detection.triggers import Trigger
-from eventlens.errors import unknown
-from eventlens.explanation.case import Case, Paths
+from eventlens.errors import UsageError, unknown
+from eventlens.explanation.case import Case
+from eventlens.explanation.methods import LEAVE_ONE_OUT, OCCLUSION, Methods
 from eventlens.explanation.occlusion import single_occlusions
+from eventlens.explanation.structure import NeuronExplainer
 
-OCCLUSION, INTEGRATED_GRADIENTS = METHODS = ("occlusion", "integrated-gradients")
+_START_FROM_OCCLUSIONS = (OCCLUSION, LEAVE_ONE_OUT, "greedy-occlusion", "backselect")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Explainer:
     """One choice of options. `type` keeps only that type's events, or asks "why not this type?"."""
 
     pipeline: Pipeline
-    method: str = "occlusion"
+    methods: Methods
+    method: str = OCCLUSION
+    unit: str | None = None
     type: str | None = None
     arguments: bool = True
     flip: bool = True
-    paths: Paths | None = None  # For a gradient method.
+    _by_neurons: NeuronExplainer | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise unknown("method", self.method, METHODS)
+        if self.methods.choose(self.method, self.unit) == "neuron" and self.methods.fitted:
+            self._by_neurons = NeuronExplainer(self.pipeline, self.methods, self.methods.fitted)
         if self.type is not None and self.type not in self.pipeline.type_index:
             raise unknown("event type", self.type, self.pipeline.type_index)
 
@@ -42,7 +46,7 @@ class Explainer:
         events = self.pipeline.describe(
             window, triggers, tagged.vectors if self.arguments else None
         )
-        return self._explain_all(window, tagged.probabilities, triggers, events)
+        return self._explain_all(window, tagged, triggers, events)
 
     def at(self, window: Window, start: int, end: int) -> list[Event]:
         """The one answer for a span: its event if it has one of the type asked for, or why not."""
@@ -61,34 +65,52 @@ class Explainer:
             start, end = span.start, span.end
         trigger = self.pipeline.trigger_at(window, tagged, start, end, self.type or ANY_TYPE)
         detected = found is not None and found.type == trigger.type
+        if self._by_neurons is not None and not detected:
+            raise UsageError(
+                f"neurons explain only events that were found. For why not, use {OCCLUSION}."
+            )
         [event] = self.pipeline.describe(
             window, [trigger], tagged.vectors if self.arguments and detected else None
         )
         event = msgspec.structs.replace(event, detected=detected)
-        return self._explain_all(window, tagged.probabilities, [trigger], [event])
+        return self._explain_all(window, tagged, [trigger], [event])
 
     def _explain_all(
         self,
         window: Window,
-        probabilities: Floats,
+        tagged: Tagged,
         triggers: Sequence[Trigger],
         events: Sequence[Event],
     ) -> list[Event]:
-        if not triggers:
-            return []
+        if self._by_neurons is None:
+            reasons = self._by_words(window, tagged, triggers, events) if triggers else []
+        else:
+            reasons = [
+                self._by_neurons(self.method, window, t, event, tagged.vectors[t.words.start + 1])
+                for t, event in zip(triggers, events, strict=True)
+            ]
+        return [
+            msgspec.structs.replace(event, explanation=reason)
+            for event, reason in zip(events, reasons, strict=True)
+        ]
+
+    def _by_words(
+        self, window: Window, tagged: Tagged, triggers: Sequence[Trigger], events: Sequence[Event]
+    ) -> list[Explanation]:
         # One pass with a word hidden shows its effect on every trigger of the window.
         contexts = [~window.mask_of(trigger.words) for trigger in triggers]
         variants = single_occlusions(np.any(contexts, 0))
-        if self.paths is not None:
+        if self.method not in _START_FROM_OCCLUSIONS:
             variants = variants[:1]
         firsts = [trigger.words.start for trigger in triggers]
-        outputs = probabilities[None, firsts]
+        outputs = tagged.probabilities[None, firsts]
         if len(variants) > 1:
             outputs = np.vstack([outputs, self.pipeline.classify(window, variants[1:], firsts)])
-        explained = []
+        reasons = []
         for index, (trigger, event) in enumerate(zip(triggers, events, strict=True)):
             case = Case(self.pipeline, window, trigger, event)
             case.predict.remember(variants, outputs[:, index])
-            explanation = case.explain(self.method, self.paths, search=self.flip)
-            explained.append(msgspec.structs.replace(event, explanation=explanation))
-        return explained
+            reasons.append(
+                case.explain(self.methods, self.method, tagged.vectors, search=self.flip)
+            )
+        return reasons

@@ -31,3 +31,8 @@ class Memo:
     def variants(self) -> Bools:
         """Every variant seen so far."""
         return np.stack([np.frombuffer(key, bool) for key in self._known])
+
+
+def rounded(value: float) -> float:
+    """A figure as explanations give it."""
+    return round(float(value), 4) + 0.0  # Adding zero turns -0.0 into 0.0.

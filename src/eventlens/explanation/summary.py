@@ -1,8 +1,9 @@
 """An explanation as one plain sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from eventlens.data.records import Event, Explanation, Flip, Part, WordWeight
+from eventlens.data.records import Event, Explanation, Flip, Part, Structure, WordWeight
 
 _NOTABLE = 0.005  # Anything less would print as 0.00.
 _NOTABLE_LOG_ODDS = 0.1
@@ -43,11 +44,33 @@ def why_not(
             f"and an event needs {threshold:.2f}"
         ]
     ranked = sorted(explanation.words, key=lambda word: -abs(word.weight))
-    for side, sign in (("for", 1), ("against", -1)):
+    signed = explanation.word_unit == "log-odds"  # An order does not say which way a word speaks.
+    for side, sign in (("for", 1), ("against", -1)) if signed else ():
         words = [word for word in ranked if sign * word.weight >= _NOTABLE_LOG_ODDS][:3]
         clauses.append(_speak(words, f"{side} {event.type if sign > 0 else 'it'}"))
     if explanation.flip is not None:
         clauses.append(_flip(explanation.flip))
+    return "; ".join(clauses) + "."
+
+
+def by_neurons(event: Event, structure: Structure, *, roles_checked: bool) -> str:
+    """For an explanation by neurons. `roles_checked` says whether `support` was looked for."""
+    verdict = "make it" if structure.likeliest == event.type else f"make {structure.likeliest}"
+    clauses = [
+        f"{_quote(event.text)} is {event.type} ({event.score:.2f}): {len(structure.neurons)} of "
+        f"{structure.of} neurons alone {verdict} the likeliest type"
+    ]
+    names = Counter(
+        f"the {n.kind} {_quote(n.name) if n.kind == 'trigger' else n.name}"
+        for n in structure.neurons
+        if n.name is not None
+    )
+    counted = [f"{name} ({count})" for name, count in names.most_common()]
+    clauses.append(f"they stand for {_join(counted)}" if counted else "none has a known concept")
+    if roles_checked:
+        effects = [_effect(part) for part in structure.support if abs(part.weight) >= _NOTABLE]
+        none = "hiding those arguments changes nothing" if structure.support else ""
+        clauses.append(_join(effects) if effects else none or "no role structure was found")
     return "; ".join(clauses) + "."
 
 

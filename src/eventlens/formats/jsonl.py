@@ -37,7 +37,9 @@ _OWN_FIELDS = ("id", "text", "events", "labelled")
 _DIALECTS = {"OneIE": oneie, "DyGIE++": dygie, "OmniEvent": omnievent}
 
 
-def read(stream: io.BufferedReader, name: str, *, labels: bool) -> Iterator[Document | InputError]:
+def read(
+    stream: io.BufferedReader, name: str, *, labels: bool | None
+) -> Iterator[Document | InputError]:
     """Yield a document, or the reason why not, for each line that is not blank."""
     encoding = json.detect_encoding(stream.peek(4)[:4])
     for number, (origin, line) in enumerate(lines_of(stream, name, encoding)):
@@ -67,8 +69,8 @@ def to_json(value: object) -> str:
     return _LEFT_RAW.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
-def from_dict(record: object, origin: str, *, labels: bool) -> Document:
-    """Check one record. Its events are read only if `labels` is set; detection replaces them."""
+def from_dict(record: object, origin: str, *, labels: bool | None) -> Document:
+    """Check one record. `labels` says whether its events are read; None, if it has them."""
     if not isinstance(record, Mapping):
         raise InputError(f'{origin}: not a JSON object. Write one {{"text": "..."}} a line.')
     text = record.get("text")
@@ -76,7 +78,7 @@ def from_dict(record: object, origin: str, *, labels: bool) -> Document:
         fields = ", ".join(map(repr, list(record)[:8])) or "none"
         raise InputError(f'{origin}: no string in "text" (fields: {fields}). Put the text there.')
     extra = {key: value for key, value in record.items() if key not in _OWN_FIELDS}
-    if not labels:
+    if labels is False or (labels is None and "events" not in record):
         return Document(text, record.get("id"), extra=extra, origin=origin)
     if "events" not in record:
         raise InputError(f'{origin}: no "events". Add them; write "events": [] if there are none.')
@@ -93,9 +95,9 @@ def from_dict(record: object, origin: str, *, labels: bool) -> Document:
     return Document(text, record.get("id"), events, labelled, extra, origin)
 
 
-def _own(record: Any, origin: str, labels: bool) -> Any:
+def _own(record: Any, origin: str, labels: bool | None) -> Any:
     """A research toolkit's record as one of ours. One read only for its text stays whole."""
-    if not isinstance(record, Mapping) or ("text" in record and not labels):
+    if not isinstance(record, Mapping) or ("text" in record and labels is False):
         return record
     for name, dialect in _DIALECTS.items():
         if dialect.matches(record):

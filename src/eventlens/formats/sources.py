@@ -49,7 +49,7 @@ class Source:
     path: str
     format: str | None
 
-    def read(self, *, labels: bool) -> Iterator[Document | InputError]:
+    def read(self, *, labels: bool | None) -> Iterator[Document | InputError]:
         """Yield documents, and an error in the place of each that cannot be read."""
         name = "stdin" if self.path == STDIN else os.fsencode(self.path).decode(errors="replace")
         try:
@@ -105,10 +105,13 @@ def find_sources(paths: Iterable[PathLike], *, format: str | None = None) -> lis
     return sources
 
 
-def read(*paths: PathLike, format: str | None = None, labels: bool = False) -> Iterator[Document]:
+def read(
+    *paths: PathLike, format: str | None = None, labels: bool | None = False
+) -> Iterator[Document]:
     """Stream the documents of files and folders; raise `InputError` at the first bad one.
 
-    With `labels`, every record must carry its `events`, whose offsets are checked.
+    With `labels`, every record must carry its `events`, whose offsets are checked. With None,
+    those that do are read with them.
     """
     for source in find_sources(paths, format=format):
         for item in source.read(labels=labels):

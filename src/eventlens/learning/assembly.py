@@ -86,8 +86,9 @@ def _from_encoder(
     encoder: nn.Module = pretrained
     if recurrent:
         table: Any = pretrained.get_input_embeddings()
+        pieces, width = table.weight.shape
         shape = RecurrentConfig(
-            settings.architecture, *table.weight.shape, pretrained.config.pad_token_id
+            settings.architecture, pieces, width, pretrained.config.pad_token_id
         )
         shape.num_hidden_layers = settings.layers or shape.num_hidden_layers
         encoder = RecurrentEncoder(shape)

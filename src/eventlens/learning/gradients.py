@@ -24,7 +24,7 @@ class Gradients:
 
     def __init__(self, folder: ModelFolder) -> None:
         self._members = [
-            (_Member(network), member_classes(folder.config, network.config))
+            (WordScorer(network), member_classes(folder.config, network.config))
             for network in folder.networks
         ]
 
@@ -52,7 +52,9 @@ class Gradients:
         return path
 
 
-class _Member:
+class WordScorer:
+    """One network's score for a trigger, as the context words move from the mask to themselves."""
+
     def __init__(self, folder: ModelFolder) -> None:
         self._tagger, self._config = (
             load_network(folder).tagger.requires_grad_(False),

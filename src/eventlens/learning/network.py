@@ -19,7 +19,7 @@ BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 class Tagger(nn.Module):
     """Classifies each word from the vector of its first piece; DMBERT, from a pooled vector."""
 
-    def __init__(self, encoder: nn.Module, config: ModelConfig) -> None:
+    def __init__(self, encoder: Any, config: ModelConfig) -> None:
         super().__init__()
         self.encoder: Any = encoder
         classes = FIRST_TYPE + len(config.types)

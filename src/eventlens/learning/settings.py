@@ -1,4 +1,4 @@
-"""The options of a training run. Importing them needs no PyTorch."""
+"""The options of training and of fitting explainers. Importing them needs no PyTorch."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from eventlens.errors import UsageError, unknown
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 DEFAULT_LAYERS = 6  # Of the default encoder; any other is kept whole.
 SAMPLE = 20  # Sentences a type, for its saliency.
+COMPARED = 100  # Events, by `compare`.
 BUILT_IN_NAME = "builtin"
 ENSEMBLES = ("saliency-split", "saliency-full")
 ARCHITECTURES = ("tagger", "crf", "lstm", "lstm-cnn", "dmbert", *ENSEMBLES)
@@ -119,6 +120,25 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             for name, value in msgspec.structs.asdict(self).items()
             if value is not None and (self.architecture in ENSEMBLES or name not in _OF_ENSEMBLES)
         }
+
+
+class FitSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """How to fit TAE and DiffMask. `docs/neurons.md` explains each option."""
+
+    limit: int = 30_000
+    groups: int = 50
+    keep: float = 0.05
+    divergence: float | None = None
+    support: str = "model"
+
+    def __post_init__(self) -> None:
+        if self.support not in (known := ("model", "paper")):
+            raise unknown("support", self.support, known)
+        for name in ("limit", "groups", "divergence"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise UsageError(f"{name} is {value}. Give a number above 0.")
+        if not 0 < self.keep <= 1:
+            raise UsageError(f"keep is {self.keep}. Give a number above 0, up to 1.")
 
 
 def _defaults() -> dict[str, Any]:

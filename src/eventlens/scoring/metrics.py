@@ -63,9 +63,9 @@ class Tally:
         return _counted(self.gold.total(), self.predicted.total(), self.correct.total())
 
 
-def rounded(figures: msgspec.Struct) -> dict[str, Any]:
-    """Figures as JSON data, to three decimals."""
-    rounding = msgspec.json.Decoder(float_hook=lambda digits: round(float(digits), 3))
+def rounded(figures: msgspec.Struct, decimals: int = 3) -> dict[str, Any]:
+    """Figures as JSON data."""
+    rounding = msgspec.json.Decoder(float_hook=lambda digits: round(float(digits), decimals))
     data: dict[str, Any] = rounding.decode(msgspec.json.encode(figures))
     return data
 

@@ -9,6 +9,7 @@ import jinja2
 from eventlens.data.excerpts import printable
 from eventlens.data.records import is_fact
 from eventlens.views import charts, marks
+from eventlens.views.neurons import stages
 
 ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("eventlens.views"),
@@ -18,7 +19,7 @@ ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
 )
 ENVIRONMENT.filters["printable"] = printable
-ENVIRONMENT.globals.update(marks=marks, charts=charts, is_fact=is_fact)
+ENVIRONMENT.globals.update(marks=marks, charts=charts, stages=stages, is_fact=is_fact)
 
 draw: Any = ENVIRONMENT.get_template("event.html").module
 """The macros of `event.html`."""

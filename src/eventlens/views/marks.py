@@ -17,8 +17,9 @@ from eventlens.data.records import (
 from eventlens.explanation.integrated import TOLERANCE
 
 # The weight at which a word is drawn at full strength, unless another in its sentence weighs more.
-_STRONG = {"probability": 0.2, "log-odds": 2.0}
+_STRONG = {"probability": 0.2, "log-odds": 2.0, "rank": 1.0, "gate": 1.0}
 _FAINTEST = 0.06
+_LEAST = {"rank": 0.19, "gate": 0.5}  # The first five; the open ones.
 
 
 class Mark(NamedTuple):
@@ -66,10 +67,17 @@ def phrases(
 
 def notable_words(explanation: Explanation) -> list[WordWeight]:
     """The words that weigh enough to draw, the heaviest first."""
-    least = _FAINTEST * _scale(explanation)
+    least = _LEAST.get(explanation.word_unit, _FAINTEST * _scale(explanation))
     return sorted(
         (w for w in explanation.words if abs(w.weight) >= least), key=lambda w: -abs(w.weight)
     )
+
+
+def side_label(explanation: Explanation, sign: int) -> str:
+    """What the words of one sign are called in a view."""
+    unit = explanation.word_unit
+    side = {"rank": "first", "gate": "kept"}.get(unit, "for" if sign > 0 else "against")
+    return side if unit == "probability" else f"{side} ({unit})"
 
 
 def part_label(part: Part) -> str:

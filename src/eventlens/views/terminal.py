@@ -15,7 +15,9 @@ from eventlens.views.marks import (
     notable_words,
     part_label,
     phrases,
+    side_label,
 )
+from eventlens.views.neurons import stages
 
 _BAR = 20
 
@@ -69,6 +71,10 @@ def _body(event: Event, sentence: Span) -> Iterator[Text]:
 
 def _reasons(explanation: Explanation) -> Iterator[Text]:
     yield Text(printable(explanation.summary), "italic")
+    if explanation.structure is not None:
+        for heading, lines in stages(explanation.method, explanation.structure).items():
+            yield Text(heading, "bold")
+            yield from (Text(f"   {line}") for line in lines)
     for part in explanation.parts:
         bar = ("█" if part.weight > 0 else "░") * round(_BAR * min(1, abs(part.weight)))
         yield Text.assemble(
@@ -77,13 +83,12 @@ def _reasons(explanation: Explanation) -> Iterator[Text]:
             printable(part_label(part)),
         )
     words = notable_words(explanation)
-    unit = " (log-odds)" if explanation.word_unit == "log-odds" else ""
-    for side, sign, colour in (("for", 1, "blue"), ("against", -1, "red")):
+    for sign, colour in ((1, "blue"), (-1, "red")):
         listed = [f'"{printable(w.text)}" {w.weight:+.2f}' for w in words if sign * w.weight > 0][
             :5
         ]
         if listed:
-            yield Text.assemble((f"{side}{unit}: ", colour), ", ".join(listed))
+            yield Text.assemble((f"{side_label(explanation, sign)}: ", colour), ", ".join(listed))
     if explanation.completeness is not None:
         yield Text(completeness_label(explanation.completeness), "dim")
     rivals = [

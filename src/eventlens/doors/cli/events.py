@@ -9,7 +9,7 @@ import click
 from eventlens.doors.cli import options
 from eventlens.doors.cli.job import Job
 from eventlens.doors.detector import Detector, load
-from eventlens.explanation.explainer import METHODS, OCCLUSION
+from eventlens.explanation.methods import METHODS, OCCLUSION
 
 _INPUT_HELP = "INPUT is a text file, JSON Lines (also .gz), a folder, or - for standard input."
 
@@ -30,7 +30,8 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
     @wraps(command)
     def run(**given: Any) -> None:
         job = Job(*map(given.pop, ("inputs", "text", "output", "source", "target")))
-        detector = load(**{name: given.pop(name) for name in ("model", "threads", "min_score")})
+        loading = given.keys() & {"model", "threads", "min_score", "type_map"}
+        detector = load(**{name: given.pop(name) for name in loading})
         command(job, detector, arguments=not given.pop("no_arguments"), **given)
 
     return run
@@ -43,6 +44,7 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
     metavar="START:END",
     help="Mask these words first, to check an explanation. May be repeated.",
 )
+@options.type_map
 def detect(job: Job, detector: Detector, *, arguments: bool, hide: tuple[str, ...]) -> None:
     """Find the events in text."""
     if spans := [options.parse_span("--hide", value) for value in hide]:
@@ -52,7 +54,8 @@ def detect(job: Job, detector: Detector, *, arguments: bool, hide: tuple[str, ..
 
 
 @_on_texts
-@click.option("--method", default=OCCLUSION, metavar="NAME", help=f"{' or '.join(METHODS)}.")
+@click.option("--method", default=OCCLUSION, metavar="NAME", help=f"One of: {', '.join(METHODS)}.")
+@options.unit
 @click.option("--at", metavar="START:END", help="Explain this span: why is it no event?")
 @click.option("--type", metavar="TYPE", help="With --at: why not this type? Alone: only this type.")
 @click.option("--flip/--no-flip", default=True, help="Search for words that flip the decision.")

@@ -19,6 +19,7 @@ from eventlens.scoring import evaluation
 @options.model
 @click.option("--predictions", metavar="FILE", help="Score this output of `detect` instead.")
 @options.min_score
+@options.type_map
 @options.threads
 @options.json
 def evaluate(
@@ -26,18 +27,20 @@ def evaluate(
     model: str | None,
     predictions: str | None,
     min_score: float | None,
+    type_map: str | None,
     threads: int | None,
     as_json: bool,
 ) -> None:
     """Score a model, or stored predictions, on exact spans."""
     documents = read(gold, labels=True)
     if predictions is None:
-        result = load(model, threads=threads, min_score=min_score).evaluate(documents)
-    elif model is None and min_score is None:
+        detector = load(model, threads=threads, min_score=min_score, type_map=type_map)
+        result = detector.evaluate(documents)
+    elif (model, min_score, type_map) == (None, None, None):
         result = evaluation.evaluate(documents, read(predictions, labels=True))
     else:
         raise UsageError(
-            "--predictions runs no model. Drop --model and --min-score, or drop --predictions."
+            "--predictions runs no model. Drop it, or --model, --min-score and --type-map."
         )
     if not result.documents:
         raise InputError(f"{gold}: holds no document. Give labelled JSON Lines.")

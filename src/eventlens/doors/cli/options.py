@@ -20,6 +20,12 @@ min_score = click.option(
     metavar="P",
     help="Report events from this score, not the model's threshold.",
 )
+unit = click.option("--unit", metavar="U", help="What to rank: word or neuron.")
+type_map = click.option(
+    "--type-map",
+    metavar="MAP",
+    help="Rename types: maven-ace, or a JSON file. Others are left out.",
+)
 json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 

@@ -1,4 +1,4 @@
-"""`diagnose`."""
+"""`diagnose`, `compare`, `fit` and `atlas`."""
 
 import sys
 from collections.abc import Sequence
@@ -10,11 +10,19 @@ from eventlens.doors.cli import options
 from eventlens.doors.cli.messages import say
 from eventlens.doors.detector import load
 from eventlens.doors.studies import Study, check_report_path, write_study, write_view
+from eventlens.explanation.methods import METHODS
 from eventlens.formats.jsonl import to_json
 from eventlens.formats.sources import read
-from eventlens.learning.settings import SAMPLE
+from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
 
 _report = click.option("--output", "-o", metavar="OUT", help="A .html report, or a .json file.")
+_data = click.argument("data", nargs=-1, required=True)
+_DEFAULTS = FitSettings()
+_limit = click.option(
+    "--limit", default=_DEFAULTS.limit, show_default=True, help="Events to study."
+)
+_groups = click.option("--groups", default=_DEFAULTS.groups, show_default=True, help="Of neurons.")
+_DATA_HELP = "DATA is text in any form that `detect` reads. It needs no labels."
 
 
 @click.command(epilog="TRAIN and GOLD are labelled files, or folders of them.")
@@ -44,6 +52,59 @@ def diagnose(
         output,
         as_json,
     )
+
+
+@click.command(epilog=_DATA_HELP)
+@_data
+@options.model
+@click.option("--methods", metavar="A,B", help=f"Of: {', '.join(METHODS)}. Default: all.")
+@options.unit
+@click.option("--limit", default=COMPARED, show_default=True, help="Events to explain.")
+@_report
+@options.json
+def compare(
+    data: tuple[str, ...],
+    model: str | None,
+    methods: str | None,
+    output: str | None,
+    as_json: bool,
+    **more: Any,
+) -> None:
+    """Measure how faithful, sparse and costly each explainer is on your model and text."""
+    _check(output, data)
+    names = methods and [name.strip() for name in methods.split(",") if name.strip()]
+    _show(load(model).compare(read(*data), methods=names or None, **more), output, as_json)
+
+
+@click.command(epilog=_DATA_HELP)
+@_data
+@click.option("--model", "-m", required=True, metavar="M", help="The model folder to add to.")
+@_limit
+@_groups
+@click.option("--keep", default=_DEFAULTS.keep, show_default=True, help="The share of neurons.")
+@click.option("--divergence", type=float, help="Instead, keep enough to hold KL within this.")
+@click.option("--support", default=_DEFAULTS.support, help="model, or paper for Eq. 7 as printed.")
+def fit(data: tuple[str, ...], model: str, **more: Any) -> None:
+    """Fit TAE and DiffMask to a model, once, so that `explain` can use them."""
+    if figures := load(model).fit(read(*data, labels=None), **more):
+        say("; ".join(f"{name}: {value:g}" for name, value in figures.items()) + ".")
+    method = "tae" if figures else "diffmask"
+    say(f'Done. Try: eventlens explain --model {model} --method {method} --text "..."')
+
+
+@click.command(epilog=_DATA_HELP)
+@_data
+@options.model
+@_limit
+@_groups
+@_report
+@options.json
+def atlas(
+    data: tuple[str, ...], model: str | None, output: str | None, as_json: bool, **more: Any
+) -> None:
+    """Show what a model's neurons stand for: types, triggers or roles."""
+    _check(output, data)
+    _show(load(model).atlas(read(*data, labels=None), **more), output, as_json)
 
 
 def _check(output: str | None, inputs: Sequence[str]) -> None:

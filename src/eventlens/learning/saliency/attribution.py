@@ -34,6 +34,14 @@ class Attribution(NamedTuple):
     change: float  # In the target, from the baseline to the input.
     steps: int
 
+    @classmethod
+    def unpacked(cls, row: Floats, steps: int) -> "Attribution":
+        signed, lengths = np.split(row[1:], 2)
+        return cls(signed, lengths, float(row[0]), steps)
+
+    def packed(self) -> Floats:
+        return np.hstack([self.change, self.signed, self.lengths], dtype=np.float32)
+
     @property
     def gap(self) -> float:
         return completeness_gap(float(self.signed.sum()), self.change)
@@ -42,8 +50,7 @@ class Attribution(NamedTuple):
         """Shares [words] that add up to 1. "paper" is Eq. 4 as printed."""
         paper = word_score == "paper"
         sizes = np.exp(self.lengths - self.lengths.max()) if paper else np.abs(self.signed)
-        shares: Floats = sizes / max(sizes.sum(), 1e-30)
-        return shares
+        return (sizes / max(sizes.sum(), 1e-30)).astype(np.float32)
 
 
 def attribute(

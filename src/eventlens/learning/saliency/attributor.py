@@ -83,7 +83,7 @@ class Attributor:
         ]
         flat = [key for own in keys for key in own]
         known = {
-            key: Attribution(*np.split(row[1:], 2), change=float(row[0]), steps=how.steps)  # type: ignore[misc, call-arg]
+            key: Attribution.unpacked(row, how.steps)
             for key, row in zip(flat, self._stored(flat), strict=True)
             if row is not None
         }
@@ -97,7 +97,7 @@ class Attributor:
             for batch in attribute(self.network, self.config.mask_id, waiting, how):
                 found = [x for n, answers in batch for x in zip(names[n], answers, strict=True)]
                 known.update(found)
-                self._keep([(k, np.hstack([a.change, a.signed, a.lengths])) for k, a in found])
+                self._keep([(key, answer.packed()) for key, answer in found])
                 bar.update(len(batch))
         return [[known[key] for key in own] for own in keys]
 

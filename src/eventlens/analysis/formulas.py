@@ -1,0 +1,66 @@
+"""Beam search for the formula of concepts that a neuron matches best (TAE, Eq. 12)."""
+
+from typing import Any
+
+import numpy as np
+
+from eventlens.data.windows import Bools
+from eventlens.learning.tae.matching import iou
+
+OR, AND, AND_NOT = range(3)
+Formula = tuple[tuple[int, int], ...]
+"""Operators with their concepts, applied from left to right to the empty set."""
+
+
+class Search:
+    """Over one sparse matrix of concepts [instances, concepts]."""
+
+    def __init__(self, holds: Any) -> None:
+        self._rows, self._columns = holds.tocsr(), holds.tocsc()
+        self._sizes = holds.sum(0)
+
+    def holds(self, formula: Formula) -> Bools:
+        """True [instances] where the formula is."""
+        mask = np.zeros(self._rows.shape[0], bool)
+        for operator, concept in formula:
+            mask = self._applied(mask, operator, concept)
+        return mask
+
+    def best(self, fires: Bools, longest: int, beam: int = 3) -> list[Formula]:
+        """For each length from 1, the best formula found that is no longer."""
+        with_fires = self._overlaps(fires)
+        kept: list[tuple[Formula, Bools]] = [((), np.zeros_like(fires))]
+        found: list[Formula] = []
+        best: tuple[float, Formula] = (-1, ())
+        for _ in range(longest):
+            scores = np.stack([self._scores(mask, fires, with_fires) for _, mask in kept])
+            children: dict[bytes, tuple[Formula, Bools]] = {}
+            for place in np.argsort(-scores, None, kind="stable")[: 8 * beam]:
+                parent, operator, concept = map(int, np.unravel_index(place, scores.shape))
+                formula = (*kept[parent][0], (operator, concept))
+                mask = self._applied(kept[parent][1], operator, concept)
+                children.setdefault(mask.tobytes(), (formula, mask))
+                if scores.flat[place] > best[0]:
+                    best = scores.flat[place], formula
+                if len(children) == beam:
+                    break
+            kept = list(children.values())
+            found.append(best[1])
+        return found
+
+    def _scores(self, mask: Bools, fires: Bools, with_fires: Any) -> Any:
+        """IoU [operators, concepts] of every next step, from two sparse products."""
+        size, right = mask.sum(), (mask & fires).sum()
+        shared, shared_right = self._overlaps(mask), self._overlaps(mask & fires)
+        sizes = np.stack([size + self._sizes - shared, shared, size - shared])
+        rights = np.stack([right + with_fires - shared_right, shared_right, right - shared_right])
+        return iou(rights, sizes, fires.sum())
+
+    def _overlaps(self, mask: Bools) -> Any:
+        rows = np.flatnonzero(mask)
+        return np.bincount(self._rows[rows].indices, minlength=self._rows.shape[1])
+
+    def _applied(self, mask: Bools, operator: int, concept: int) -> Bools:
+        own, (start, stop) = np.zeros_like(mask), self._columns.indptr[concept : concept + 2]
+        own[self._columns.indices[start:stop]] = True
+        return mask | own if operator == OR else mask & own if operator == AND else mask & ~own

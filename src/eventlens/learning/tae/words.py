@@ -1,0 +1,46 @@
+"""DiffMask (De Cao et al., 2020) on words: gates that keep the score with few words visible."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+import torch
+from torch import Tensor
+
+from eventlens.data.windows import Floats
+from eventlens.detection.pipeline import Pipeline
+from eventlens.explanation.gates import gate_logits, word_inputs
+from eventlens.learning.gradients import WordScorer
+from eventlens.learning.tae import concrete
+from eventlens.learning.tae.instances import Instance
+
+STEPS, _EVENTS_A_STEP = 250, 6
+_BOUND = 0.03  # The trigger alone is often within 0.1, at which the gates would learn to shut.
+
+
+def learn_word_gates(pipeline: Pipeline, instances: Sequence[Instance]) -> dict[str, Floats]:
+    """A half-open gate mixes its word's embeddings with the mask token's. No label is used."""
+    scorer, stream = WordScorer(pipeline.folder), cycle(instances)
+
+    def inputs(instance: Instance) -> Tensor:
+        vectors = pipeline.tag(instance.window).vectors[1:-1]
+        return torch.from_numpy(word_inputs(vectors, instance.trigger.words.start))
+
+    def one(network: concrete.Network, instance: Instance) -> Tensor:
+        window, trigger = instance.window, instance.trigger
+        logits = gate_logits(network, inputs(instance)).T
+        gated = scorer(window, trigger.words)(concrete.sampled(logits), instance.label).exp()
+        before, after = (
+            torch.distributions.Bernoulli(p.clamp(1e-4, 1 - 1e-4))
+            for p in (torch.tensor([trigger.score]), gated)
+        )
+        context = torch.from_numpy(~window.mask_of(trigger.words))
+        share = (concrete.open_chance(logits) * context).mean()
+        return torch.stack([share, torch.distributions.kl_divergence(before, after)[0]])
+
+    def losses(network: concrete.Network) -> tuple[Tensor, Tensor]:
+        batch = [one(network, instance) for instance in islice(stream, _EVENTS_A_STEP)]
+        share, divergence = torch.stack(batch).mean(0)
+        return share, divergence
+
+    network = concrete.new_network(inputs(instances[0]).shape[1], 1)
+    return concrete.learn(network, losses, _BOUND, STEPS, "Word gates")
