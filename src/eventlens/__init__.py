@@ -31,7 +31,7 @@ from eventlens.formats.sources import read
 from eventlens.learning.settings import Settings
 from eventlens.scoring.evaluation import Evaluation, evaluate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Argument",

@@ -125,7 +125,10 @@ def _lesson(pipeline: Pipeline, train: Sequence[Document], options: dict[str, An
         start_from=BUILT_IN_NAME if start == BUILT_IN else str(start.resolve()),
         **options,
     )
-    documents, dev = set_aside(train, settings.seed)
+    try:
+        documents, dev = set_aside(train, settings.seed)
+    except InputError:  # One document, however long, cannot be split.
+        return Lesson(train, train, settings)
     # A type that only the dev tenth holds would get no saliency, so its documents go back.
     taught = {event.type for document in documents for event in document.events}
     rare = [document for document in dev if any(e.type not in taught for e in document.events)]
