@@ -154,7 +154,7 @@ def report_tae(detector: Detector, texts: Sequence[str]) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
-    arguments.add_argument("--sentences", type=int, default=80)
+    arguments.add_argument("--sentences", type=int, default=50)
     options = arguments.parse_args()
     everything = [d.text for d in eventlens.read(options.data / f"maven/{options.split}.jsonl.gz")]
     texts = random.Random(0).sample(everything, options.sentences)

@@ -6,6 +6,7 @@ Explainers are fitted on training sentences, and compared on the neurons of test
 import random
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ from eventlens import Atlas, Comparison, Document, Evaluation
 from eventlens.detection.folder import EXPLAINERS
 from eventlens.views.figures import estimate, figure
 
-# An LSTM starts from nothing but its embeddings. DMBERT sees a sentence five times in an epoch.
+# DMBERT sees a sentence five times in an epoch.
 DETECTORS: dict[str, dict[str, Any]] = {
     "tagger": {},
     "lstm": {"architecture": "lstm", "layers": None},
@@ -63,7 +64,7 @@ def compared(
     """With options for `fit`, only TAE is measured."""
     detector = eventlens.load(model)
     if how or not (model / EXPLAINERS).exists():
-        print(f"{model.name}: {detector.fit(fitting(), **how)}", flush=True)
+        print(f"{model.name}: {detector.fit(fitting(), words=False, **how)}", flush=True)
     return detector.compare(test, methods=["tae"] if how else METHODS, unit="neuron", limit=events)
 
 
@@ -124,6 +125,7 @@ def main() -> None:
     arguments.add_argument("--detectors", nargs="+", choices=DETECTORS, default=list(DETECTORS)[:4])
     arguments.add_argument("--events", type=int, default=300)
     arguments.add_argument("--sentences", type=int, default=2000, help="to fit explainers on")
+    arguments.add_argument("--dmbert-sentences", type=int, help="to train it on; default: all")
     arguments.add_argument("--ace", type=Path, help="ACE 2005's test file, for the second corpus")
     options = arguments.parse_args()
     corpus, work = Corpus.of(options), options.work
@@ -141,7 +143,12 @@ def main() -> None:
     scores, comparisons, atlases = {}, {}, {}
     for name in options.detectors:
         # The tagger has the name that `benchmarks.saliency` gives it, so one WORK serves both.
-        model = corpus.model("tagger-0" if name == "tagger" else name, **DETECTORS[name])
+        own = corpus
+        if name == "dmbert" and options.dmbert_sentences:
+            own = replace(
+                corpus, train=random.Random(0).sample(corpus.train, options.dmbert_sentences)
+            )
+        model = own.model("tagger-0" if name == "tagger" else name, **DETECTORS[name])
         tests = {name: (corpus.test, None)}
         tests |= {f"{name} on ACE": (read(options.ace), "maven-ace")} if options.ace else {}  # type: ignore[dict-item]
         for title, (test, type_map) in tests.items():

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from eventlens.detection.folder import BUILT_IN, CARD, FILES
+from eventlens.detection.folder import BUILT_IN, CARD, EXPLAINERS, FILES
 from tests.samples import BEATEN, COMMAND, NEWS, argument, label, write_lines
 
 
@@ -52,8 +52,9 @@ def test_a_broken_line_is_named_and_the_rest_is_done(cli, tmp_path):
         ("photo.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
         ("photo.jsonl", b"\x89PNG\0\0\0\r\n" * 50, "binary"),
         ("cut.txt.gz", gzip.compress(BEATEN.encode())[:-12], "cut short"),
-        ("list.json", b'[\n{"text": "a"},\n{"text": "b"}\n]', "one object a line"),
-        ("table.csv", b"text\nPrices fell.", "--from text"),
+        ("list.json", b'[\n{"text": "a"},\n{"text": "b"', "one whole JSON"),
+        ("table.csv", b"id,body\n1,Prices fell.", "--text-column"),
+        ("page.html", b"<p>Prices fell.", "--from text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -94,7 +95,7 @@ def test_the_input_is_never_overwritten(cli, tmp_path):
     assert json.loads(path.read_text()) == {"text": BEATEN}
 
 
-@pytest.mark.parametrize("name", [name for name in FILES if name != CARD])
+@pytest.mark.parametrize("name", [name for name in FILES if name not in (CARD, EXPLAINERS)])
 @pytest.mark.parametrize("damage", ["cut", "gone"])
 def test_a_damaged_model_is_named(cli, tmp_path, name, damage):
     folder = shutil.copytree(BUILT_IN, tmp_path / "model")

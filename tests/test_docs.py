@@ -37,8 +37,10 @@ def articles(tmp_path, monkeypatch):
 def test_commands(cli, articles, command):
     arguments = shlex.split(command, comments=True)[1:]
     result = cli(*arguments)
-    assert (result.status, result.err) == (0, "")
-    assert result.out or "Attack" in (articles / arguments[-1]).read_text("utf-8")
+    assert result.status == 0
+    assert not result.err or "--to" in arguments  # A tool's format names what it cannot hold.
+    written = articles / arguments[arguments.index("-o") + 1] if "-o" in arguments else None
+    assert "Attack" in written.read_text("utf-8") if written else result.out
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: str(len(code)))

@@ -67,8 +67,8 @@ def test_a_record_with_text_passes_through_detection_whole(tmp_path):
     [
         (ONEIE | {"entity_mentions": []}, "'e1'"),
         (ONEIE | {"tokens": TOKENS[:4]}, "4 tokens"),
-        (ONEIE | {"tokens": "Rebels"}, "OneIE.*tokens"),
-        (DYGIE | {"events": [[[]]]}, "DyGIE"),
+        (ONEIE | {"tokens": "Rebels"}, "oneie.*tokens"),
+        (DYGIE | {"events": [[[]]]}, "dygie"),
         ({"doc_key": "d1", "sentences": [TOKENS]}, 'no "events"'),
         (OMNIEVENT | {"text": "Rebels attacked the port. More."}, "not 'attacked'"),
     ],

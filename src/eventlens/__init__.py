@@ -23,6 +23,7 @@ from eventlens.data.records import (
     WordWeight,
 )
 from eventlens.doors.detector import Detector, load
+from eventlens.doors.frames import to_pandas
 from eventlens.doors.output import write
 from eventlens.doors.studies import write_study
 from eventlens.doors.training import train
@@ -60,6 +61,7 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "to_pandas",
     "train",
     "write",
     "write_study",

@@ -43,6 +43,7 @@ class Argument(_Record, frozen=True, kw_only=True):
     score: float | None = None
     fragments: tuple[Span, ...] = ()
     event: str | int | None = None
+    entity: str | None = None
 
 
 class Part(_Record, frozen=True, kw_only=True):
@@ -196,3 +197,19 @@ class Document:
         from eventlens.views import notebook
 
         return notebook.document(self)
+
+
+class Mention(_Record, frozen=True, kw_only=True):
+    """One of the spans that MAVEN lists as possible triggers."""
+
+    id: str
+    start: int
+    end: int
+
+
+def candidates_of(document: Document) -> list[Mention] | None:
+    """The field `candidates`, if it is such a list and not some other field of the user's."""
+    try:
+        return msgspec.convert(document.extra.get("candidates"), list[Mention])
+    except msgspec.ValidationError:
+        return None

@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 # A word is a run of letters and digits, or one other visible character. Punctuation never joins
 # a word, so "withdrew," reads as "withdrew ," does. Scripts without spaces go by the character.
 _LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
-_WORD = regex.compile(
+WORD = regex.compile(
     rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]{{0,63}}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1
 )
 _PLAIN = str.maketrans("‘’`“”", "'''\"\"", "\u00ad")
@@ -114,7 +114,7 @@ class Splitter:
     def windows(self, text: str) -> Iterator[Window]:
         """Yield the windows of a text, lazily and in order."""
         for start, end in split_sentences(text):
-            yield from self._sentence_windows(text, _WORD.finditer(text, start, end))
+            yield from self._sentence_windows(text, WORD.finditer(text, start, end))
 
     def _sentence_windows(self, text: str, rest: Iterator[regex.Match[str]]) -> Iterator[Window]:
         words: list[regex.Match[str]] = []

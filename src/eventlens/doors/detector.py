@@ -19,7 +19,7 @@ from eventlens.doors.extras import require_train
 from eventlens.errors import UsageError
 from eventlens.explanation.explainer import Explainer
 from eventlens.explanation.methods import INTEGRATED_GRADIENTS, Methods, Paths
-from eventlens.formats import jsonl
+from eventlens.formats.records import from_dict
 from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
 from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
 
@@ -264,7 +264,7 @@ def _document(text: Text, origin: str = "the text") -> Document:
     if isinstance(text, str):
         return Document(text)
     if isinstance(text, Mapping):
-        return jsonl.from_dict(text, origin, labels=False)
+        return from_dict(text, origin, labels=False)
     raise UsageError(
         f'{origin} is a {type(text).__name__}. Give a string, or a mapping with "text".'
     )

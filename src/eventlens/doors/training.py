@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from eventlens.data.records import Document
 from eventlens.doors.extras import require_train
@@ -20,15 +21,18 @@ def train(
     settings: Settings | None = None,
     overwrite: bool = False,
     cache: PathLike | None = None,
+    **reading: Any,
 ) -> Path:
     """Train a model on labelled files or documents, and return its folder.
 
     Repeat an interrupted call to resume it. Without `dev`, a tenth of the data is set aside.
-    `cache` is where SaliencyED keeps its attributions.
+    `cache` is where SaliencyED keeps its attributions. Other options are those of `read`.
     """
     require_train("training")
-    parts = _named(data)
-    dev_documents = None if dev is None else [d for part in _named(dev).values() for d in part]
+    parts = _named(data, reading)
+    dev_documents = (
+        None if dev is None else [d for part in _named(dev, reading).values() for d in part]
+    )
 
     from eventlens.learning import training
 
@@ -42,12 +46,14 @@ def train(
     )
 
 
-def _named(labels: Labels) -> dict[str, list[Document]]:
+def _named(labels: Labels, reading: dict[str, Any]) -> dict[str, list[Document]]:
     """Documents under the names by which the model card will list them."""
     parts: dict[str, list[Document]] = {}
     for item in [labels] if isinstance(labels, str | os.PathLike) else labels:
         if isinstance(item, Document):
             parts.setdefault("documents", []).append(item)
         else:
-            parts.setdefault(Path(item).resolve().name, []).extend(read(item, labels=True))
+            parts.setdefault(Path(item).resolve().name, []).extend(
+                read(item, labels=True, **reading)
+            )
     return parts

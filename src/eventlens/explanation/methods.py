@@ -95,7 +95,7 @@ class Methods:
         if (method, unit) == (DIFFMASK, "word") and not has_word_vectors(self._folder):
             return f"{self._folder.config.architecture} has no one vector for each word"
         needs_fit = method in (TAE, DIFFMASK) or (unit == "neuron" and not has_mean)
-        if needs_fit and self.fitted is None:
+        if needs_fit and not (self.fitted and (unit == "neuron" or self.fitted.network("words"))):
             return f"not fitted yet; run `eventlens fit DATA --model {self._folder.path}`"
         return None
 

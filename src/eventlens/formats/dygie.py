@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from eventlens.formats.reading import Reading
 from eventlens.formats.tokens import Tokens
 
 
@@ -19,7 +20,7 @@ def matches(record: Mapping[str, Any]) -> bool:
     return "doc_key" in record and "sentences" in record and "text" not in record
 
 
-def convert(record: Mapping[str, Any], origin: str) -> dict[str, Any]:
+def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[str, Any]:
     """The record in the product's own format. A blank line keeps its sentences apart."""
     given = msgspec.convert(record, _Document)
     text = "\n\n".join(map(" ".join, given.sentences))

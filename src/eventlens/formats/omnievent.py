@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from eventlens.formats.reading import Reading
+
 
 class _Mention(msgspec.Struct):
     position: tuple[int, int]
@@ -36,7 +38,7 @@ def matches(record: Mapping[str, Any]) -> bool:
     )
 
 
-def convert(record: Mapping[str, Any], origin: str) -> dict[str, Any]:
+def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[str, Any]:
     """The record in the product's own format: an event a trigger, an argument a mention."""
 
     def place(position: tuple[int, int], text: str) -> dict[str, Any]:

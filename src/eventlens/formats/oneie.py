@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from eventlens.errors import InputError
+from eventlens.formats.reading import Reading
 from eventlens.formats.tokens import Tokens
 
 
@@ -42,7 +43,7 @@ def matches(record: Mapping[str, Any]) -> bool:
     return "event_mentions" in record and "events" not in record
 
 
-def convert(record: Mapping[str, Any], origin: str) -> dict[str, Any]:
+def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[str, Any]:
     """The record in the product's own format. Its document becomes its `group`."""
     given = msgspec.convert(record, _Sentence)
     tokens = Tokens(given.tokens, given.text or given.sentence, origin)
@@ -65,4 +66,5 @@ def convert(record: Mapping[str, Any], origin: str) -> dict[str, Any]:
         for mention in given.event_mentions
     ]
     name = given.sent_id if given.wnd_id is None else given.wnd_id
-    return {"id": name, "text": tokens.text, "group": given.doc_id, "events": events}
+    group = {} if given.doc_id is None else {"group": given.doc_id}
+    return {"id": name, "text": tokens.text, "events": events, **group}

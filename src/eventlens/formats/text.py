@@ -14,12 +14,12 @@ _TOO_LARGE = f"larger than {MAX_DOCUMENT_SIZE >> 20} MB. Split it into several d
 
 def read(stream: io.BufferedReader, name: str) -> Iterator[Document]:
     """Yield the whole stream as one document. Line ends are kept, so offsets match the file."""
-    yield Document(_decode(stream, name), name, origin=name)
+    yield Document(decode(stream, name), name, origin=name)
 
 
 def read_lines(stream: io.BufferedReader, name: str) -> Iterator[Document]:
     """Yield each line as a document, blank ones too, so that results line up with the file."""
-    for number, line in enumerate(io.StringIO(_decode(stream, name), newline=""), 1):
+    for number, line in enumerate(io.StringIO(decode(stream, name), newline=""), 1):
         origin = f"{name}:{number}"
         yield Document(line.rstrip("\r\n"), origin, origin=origin)
 
@@ -36,7 +36,8 @@ def lines_of(stream: io.BufferedReader, name: str, encoding: str) -> Iterator[tu
                 yield f"{name}:{number}", line
 
 
-def _decode(stream: io.BufferedReader, name: str) -> str:
+def decode(stream: io.BufferedReader, name: str) -> str:
+    """The whole stream as text."""
     data = stream.read(MAX_DOCUMENT_SIZE + 1)
     if len(data) > MAX_DOCUMENT_SIZE:
         raise InputError(f"{name}: {_TOO_LARGE}")

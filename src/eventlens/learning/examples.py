@@ -1,11 +1,11 @@
 """Turns labelled documents into what the network learns from, and counts what it cannot use."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from eventlens.data.account import Account
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
 from eventlens.data.windows import Bools, Ints, Splitter, Window
 from eventlens.detection.arguments import RoleSpan
@@ -59,26 +59,6 @@ class Example:
     def stages(self) -> int:
         """How far through the network it must go: 0 the tagger, 1 `happened`, 2 the roles."""
         return bool(self.events) + any(event.arguments is not None for event in self.events)
-
-
-@dataclass
-class Account:
-    """Labels that training could not use as they were, counted by cause."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    first_seen: dict[str, str] = field(default_factory=dict)
-
-    def note(self, cause: str, document: Document, label: Event | Argument) -> None:
-        self.counts[cause] += 1
-        text = document.text[label.start : label.end][:40]
-        place = document.origin or repr(document.text[:30])
-        self.first_seen.setdefault(cause, f"{text!r} at {label.start}:{label.end} of {place}")
-
-    def lines(self) -> list[str]:
-        return [
-            f"{cause}: {count}, such as {self.first_seen[cause]}"
-            for cause, count in self.counts.most_common()
-        ]
 
 
 class ExampleMaker:

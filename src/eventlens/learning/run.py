@@ -32,8 +32,7 @@ def train_network(
     def examples_of(part: Sequence[Document], name: str, inform: Informant | None) -> list[Example]:
         make = ExampleMaker(config, splitter, settings, inform)
         useful = [e for e in make(part) if e.events or e.teaches_triggers]
-        for line in make.account.lines():
-            _log.warning("In the %s data, %s.", name, line)
+        make.account.report(f"In the {name} data")
         if not useful:
             raise InputError(
                 f"the {name} data teaches nothing. "

@@ -130,6 +130,7 @@ class FitSettings(msgspec.Struct, frozen=True, kw_only=True):
     keep: float = 0.05
     divergence: float | None = None
     support: str = "model"
+    words: bool = True
 
     def __post_init__(self) -> None:
         if self.support not in (known := ("model", "paper")):

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from eventlens.data.records import ANY_TYPE, Document, Event, is_fact
+from eventlens.data.records import ANY_TYPE, Document, Event, candidates_of, is_fact
 from eventlens.errors import InputError
 from eventlens.scoring.metrics import CountedScore, Score, Tally, rounded
 
@@ -34,6 +34,7 @@ class Evaluation(msgspec.Struct, frozen=True):
     arguments: CountedScore | None = None
     arguments_given_triggers: CountedScore | None = None
     happened: HappenedScore | None = None
+    candidates: CountedScore | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as JSON data, rounded to three decimals."""
@@ -46,6 +47,7 @@ class Evaluator:
     def __init__(self) -> None:
         self._documents = 0
         self._triggers, self._arguments, self._given = Tally(), Tally(), Tally()
+        self._on_candidates: Tally | None = None
         self._inside_words: list[str] = []
         self._happened: list[tuple[float, float]] = []
 
@@ -58,6 +60,15 @@ class Evaluator:
             if any(_splits_a_word(gold.text, offset) for offset in (event.start, event.end)):
                 self._inside_words.append(f"{event.start}:{event.end} of {gold.origin or 'a text'}")
         self._triggers.add(map(_trigger, typed), map(_trigger, judged))
+        if "candidates" in gold.extra and (candidates := candidates_of(gold)) is not None:
+            listed = {(candidate.start, candidate.end) for candidate in candidates}
+            self._on_candidates = self._on_candidates or Tally()
+            self._on_candidates.add(
+                *(
+                    (_trigger(e) for e in own if (e.start, e.end) in listed)
+                    for own in (typed, judged)
+                )
+            )
         self._arguments.add(_arguments(typed), _arguments(judged))
         if given is not None:
             events = list(given.events)
@@ -86,6 +97,7 @@ class Evaluator:
             self._arguments.overall() if self._arguments.gold else None,
             self._given.overall() if self._given.gold else None,
             _agreement(self._happened) if self._happened else None,
+            self._on_candidates.overall() if self._on_candidates else None,
         )
 
 

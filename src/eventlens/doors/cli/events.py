@@ -11,7 +11,7 @@ from eventlens.doors.cli.job import Job
 from eventlens.doors.detector import Detector, load
 from eventlens.explanation.methods import METHODS, OCCLUSION
 
-_INPUT_HELP = "INPUT is a text file, JSON Lines (also .gz), a folder, or - for standard input."
+_INPUT_HELP = "INPUT is text, JSON Lines, a table, an annotation file, a folder, or - for a pipe."
 
 
 def _on_texts(command: Callable[..., None]) -> click.Command:
@@ -20,16 +20,16 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
     @click.command(epilog=_INPUT_HELP)
     @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
     @click.option("--text", "-t", multiple=True, metavar="T", help="A text. May be repeated.")
-    @click.option("--output", "-o", metavar="OUT", help="A .jsonl, .csv or .html file.")
+    @click.option("--output", "-o", metavar="OUT", help="A .jsonl, .csv, .html or .parquet file.")
     @options.model
     @click.option("--no-arguments", is_flag=True, help="Triggers only: no roles, no `happened`.")
     @options.min_score
-    @click.option("--from", "source", metavar="F", help="text, lines (a document each) or jsonl.")
-    @click.option("--to", "target", metavar="F", help="jsonl, csv, html or view (the terminal's).")
+    @options.reading
+    @options.target
     @options.threads
     @wraps(command)
     def run(**given: Any) -> None:
-        job = Job(*map(given.pop, ("inputs", "text", "output", "source", "target")))
+        job = Job(*map(given.pop, ("inputs", "text", "output", "target")), **given.pop("reading"))
         loading = given.keys() & {"model", "threads", "min_score", "type_map"}
         detector = load(**{name: given.pop(name) for name in loading})
         command(job, detector, arguments=not given.pop("no_arguments"), **given)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from click.exceptions import Exit
 
@@ -11,6 +12,7 @@ from eventlens.data.records import Document
 from eventlens.doors.cli.messages import say, with_progress
 from eventlens.doors.output import output_format, write, write_stream
 from eventlens.errors import InputError, UsageError
+from eventlens.formats.reading import Reading
 from eventlens.formats.sources import STDIN, find_sources
 
 
@@ -22,14 +24,18 @@ class Job:
         inputs: Sequence[str],
         texts: Sequence[str],
         output: str | None,
-        source_format: str | None,
         target_format: str | None,
+        *,
+        format: str | None,
+        labels: bool | None = False,
+        **reading: Any,
     ) -> None:
         if not inputs and not texts:
             if sys.stdin is None or sys.stdin.isatty():
                 raise UsageError('no input. Name files or folders, or give --text "...".')
             inputs = [STDIN]
-        self._texts, self._sources = texts, find_sources(inputs, format=source_format)
+        self._texts, self._sources = texts, find_sources(inputs, format=format, labels=labels)
+        self._reading = Reading(labels, **reading)
         self._output = None if output == "-" else output
         self._read = self._failed = 0
         if self._output is None:
@@ -48,13 +54,14 @@ class Job:
             self._read += 1
             yield Document(text)
         for source in self._sources:
-            for item in source.read(labels=False):
+            for item in source.read(self._reading):
                 if isinstance(item, InputError):
                     self._failed += 1
                     say(f"error: {item}")
                 else:
                     self._read += 1
                     yield item
+        self._reading.account.report("In the input")
         if self._failed and not self._read:
             raise Exit(1)  # An empty result must not replace an older output.
 

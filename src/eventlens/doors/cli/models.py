@@ -1,6 +1,7 @@
 """`evaluate` and `info`."""
 
 import sys
+from typing import Any
 
 import click
 import msgspec
@@ -14,12 +15,13 @@ from eventlens.formats.sources import read
 from eventlens.scoring import evaluation
 
 
-@click.command(epilog="GOLD is a labelled JSON Lines file, or a folder of them.")
+@click.command(epilog="GOLD is an annotation file in any format, or a folder of them.")
 @click.argument("gold")
 @options.model
 @click.option("--predictions", metavar="FILE", help="Score this output of `detect` instead.")
 @options.min_score
 @options.type_map
+@options.reading
 @options.threads
 @options.json
 def evaluate(
@@ -28,22 +30,25 @@ def evaluate(
     predictions: str | None,
     min_score: float | None,
     type_map: str | None,
+    reading: dict[str, Any],
     threads: int | None,
     as_json: bool,
 ) -> None:
     """Score a model, or stored predictions, on exact spans."""
-    documents = read(gold, labels=True)
+    documents = read(gold, labels=True, **reading)
     if predictions is None:
         detector = load(model, threads=threads, min_score=min_score, type_map=type_map)
         result = detector.evaluate(documents)
     elif (model, min_score, type_map) == (None, None, None):
-        result = evaluation.evaluate(documents, read(predictions, labels=True))
+        result = evaluation.evaluate(
+            documents, read(predictions, labels=True, trigger_labels=reading["trigger_labels"])
+        )
     else:
         raise UsageError(
             "--predictions runs no model. Drop it, or --model, --min-score and --type-map."
         )
     if not result.documents:
-        raise InputError(f"{gold}: holds no document. Give labelled JSON Lines.")
+        raise InputError(f"{gold}: holds no document. Give an annotation file.")
     if as_json:
         print(to_json(result.to_dict()))
     else:

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import click
 
+from eventlens.doors import output
 from eventlens.errors import UsageError
+from eventlens.formats import sources
 from eventlens.learning.settings import Settings
 
 _Command = Callable[..., None]
@@ -27,6 +31,29 @@ type_map = click.option(
     help="Rename types: maven-ace, or a JSON file. Others are left out.",
 )
 json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+target = click.option("--to", "target", metavar="F", help=f"One of: {', '.join(output.FORMATS)}.")
+
+
+def reading(command: _Command) -> _Command:
+    """How input is read. The command gets these as `reading`, to pass to `read`."""
+
+    @click.option("--from", "source", metavar="F", help=f"One of: {', '.join(sources.FORMATS)}.")
+    @click.option("--text-column", default="text", metavar="NAME", help="Of a table or a record.")
+    @click.option("--trigger-labels", default="", metavar="A,B", help="Only these are triggers.")
+    @wraps(command)
+    def with_reading(
+        source: str | None, text_column: str, trigger_labels: str, **rest: Any
+    ) -> None:
+        chosen = {"format": source, "text_column": text_column}
+        command(reading=chosen | {"trigger_labels": names(trigger_labels)}, **rest)
+
+    return with_reading
+
+
+def names(listed: str | None) -> list[str]:
+    return [name.strip() for name in (listed or "").split(",") if name.strip()]
 
 
 def setting(flag: str, kind: type, help: str) -> Callable[[_Command], _Command]:

@@ -36,19 +36,23 @@ _DATA_HELP = "DATA is text in any form that `detect` reads. It needs no labels."
 @options.setting("--seed", int, "For the classifier and the sample.")
 @options.setting("--device", str, "auto, cpu or cuda.")
 @options.attribution
+@options.reading
 def diagnose(
     train: tuple[str, ...],
     test: str,
     model: str | None,
     output: str | None,
     as_json: bool,
+    reading: dict[str, Any],
     **more: Any,
 ) -> None:
     """Show which event types fail, and why. A repeated run reuses its results."""
     _check(output, [*train, test])
     detector = load(model)
     _show(
-        detector.diagnose(read(*train, labels=True), read(test, labels=True), **more),
+        detector.diagnose(
+            read(*train, labels=True, **reading), read(test, labels=True, **reading), **more
+        ),
         output,
         as_json,
     )
@@ -62,18 +66,23 @@ def diagnose(
 @click.option("--limit", default=COMPARED, show_default=True, help="Events to explain.")
 @_report
 @options.json
+@options.reading
 def compare(
     data: tuple[str, ...],
     model: str | None,
     methods: str | None,
     output: str | None,
     as_json: bool,
+    reading: dict[str, Any],
     **more: Any,
 ) -> None:
     """Measure how faithful, sparse and costly each explainer is on your model and text."""
     _check(output, data)
-    names = methods and [name.strip() for name in methods.split(",") if name.strip()]
-    _show(load(model).compare(read(*data), methods=names or None, **more), output, as_json)
+    _show(
+        load(model).compare(read(*data, **reading), methods=options.names(methods) or None, **more),
+        output,
+        as_json,
+    )
 
 
 @click.command(epilog=_DATA_HELP)
@@ -83,10 +92,12 @@ def compare(
 @_groups
 @click.option("--keep", default=_DEFAULTS.keep, show_default=True, help="The share of neurons.")
 @click.option("--divergence", type=float, help="Instead, keep enough to hold KL within this.")
+@click.option("--words/--no-words", default=True, help="Fit DiffMask on words too.")
 @click.option("--support", default=_DEFAULTS.support, help="model, or paper for Eq. 7 as printed.")
-def fit(data: tuple[str, ...], model: str, **more: Any) -> None:
+@options.reading
+def fit(data: tuple[str, ...], model: str, reading: dict[str, Any], **more: Any) -> None:
     """Fit TAE and DiffMask to a model, once, so that `explain` can use them."""
-    if figures := load(model).fit(read(*data, labels=None), **more):
+    if figures := load(model).fit(read(*data, labels=None, **reading), **more):
         say("; ".join(f"{name}: {value:g}" for name, value in figures.items()) + ".")
     method = "tae" if figures else "diffmask"
     say(f'Done. Try: eventlens explain --model {model} --method {method} --text "..."')
@@ -99,12 +110,18 @@ def fit(data: tuple[str, ...], model: str, **more: Any) -> None:
 @_groups
 @_report
 @options.json
+@options.reading
 def atlas(
-    data: tuple[str, ...], model: str | None, output: str | None, as_json: bool, **more: Any
+    data: tuple[str, ...],
+    model: str | None,
+    output: str | None,
+    as_json: bool,
+    reading: dict[str, Any],
+    **more: Any,
 ) -> None:
     """Show what a model's neurons stand for: types, triggers or roles."""
     _check(output, data)
-    _show(load(model).atlas(read(*data, labels=None), **more), output, as_json)
+    _show(load(model).atlas(read(*data, labels=None, **reading), **more), output, as_json)
 
 
 def _check(output: str | None, inputs: Sequence[str]) -> None:

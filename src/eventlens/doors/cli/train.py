@@ -10,7 +10,7 @@ from eventlens.doors.cli.messages import say
 from eventlens.learning.settings import ARCHITECTURES, DEFAULT_ENCODER, DEFAULT_LAYERS, Settings
 
 
-@click.command(epilog="DATA is a labelled JSON Lines file, or a folder of them.")
+@click.command(epilog="DATA is an annotation file in any format, or a folder of them.")
 @click.argument("data", nargs=-1, required=True)
 @click.option("--output", "-o", required=True, metavar="DIR", help="The model folder to write.")
 @click.option("--dev", multiple=True, metavar="DATA", help="Dev labels. Default: a tenth of DATA.")
@@ -40,12 +40,14 @@ from eventlens.learning.settings import ARCHITECTURES, DEFAULT_ENCODER, DEFAULT_
 @options.setting("--evidence", str, "SaliencyED: salient (saliency-full's), none, gold-arguments.")
 @options.setting("--masked-attention", bool, "SaliencyED: hide a word from its own attention.")
 @options.attribution
+@options.reading
 def train(
     data: tuple[str, ...],
     output: str,
     dev: tuple[str, ...],
     overwrite: bool,
     cache: str | None,
+    reading: dict[str, Any],
     **settings: Any,
 ) -> None:
     """Train a model on your labels. Repeat the command to resume."""
@@ -56,5 +58,6 @@ def train(
         settings=Settings(**settings),
         overwrite=overwrite,
         cache=cache,
+        **reading,
     )
     say(f'Done. Try: eventlens explain --model {output} --text "..."')

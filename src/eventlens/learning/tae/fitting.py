@@ -36,7 +36,7 @@ def fit(pipeline: Pipeline, documents: Sequence[Document], settings: FitSettings
         labels = np.array([instance.label for instance in instances])
         gold = _gold(instances) if settings.support == "paper" else None
         fitted = fit_neurons(survey, head, labels, settings, fitted.description.weights, gold)
-    if has_word_vectors(folder):
+    if settings.words and has_word_vectors(folder):
         fitted.arrays.update(_prefixed("words", learn_word_gates(pipeline, instances)))
     return fitted
 

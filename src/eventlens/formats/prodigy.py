@@ -1,0 +1,62 @@
+"""Prodigy's JSON Lines, from its recipes for spans and for relations."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from eventlens.formats import linked
+from eventlens.formats.linked import Labelled, Relation
+from eventlens.formats.offsets import Quoted, counting_of
+from eventlens.formats.reading import Reading
+
+
+class _Span(msgspec.Struct):
+    start: int
+    end: int
+    label: str | None = None
+    text: str | None = None
+
+    @property
+    def key(self) -> tuple[int, int, str | None]:
+        """A relation repeats its spans, which have no ids."""
+        return self.start, self.end, self.label
+
+
+class _Relation(msgspec.Struct):
+    head_span: _Span
+    child_span: _Span
+    label: str | None = None
+
+
+class _Task(msgspec.Struct):
+    text: str
+    spans: list[_Span] = []
+    relations: list[_Relation] = []
+    answer: str = "accept"
+    tokens: Any = None
+
+
+def matches(record: Mapping[str, Any]) -> bool:
+    return "events" not in record and (
+        "spans" in record or {"answer", "_task_hash"} <= record.keys()
+    )
+
+
+def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[str, Any]:
+    """Of an answer that was not accepted, nothing is known."""
+    task = msgspec.convert(record, _Task)
+    own = {name: value for name, value in record.items() if name not in _Task.__struct_fields__}
+    if task.answer != "accept":
+        reading.account.add("tasks were rejected or ignored, so they teach nothing", origin)
+        return own | {"text": task.text, "answer": task.answer, "events": [], "labelled": False}
+    ends = [span for r in task.relations for span in (r.head_span, r.child_span)]
+    quoted = [Quoted([(s.start, s.end)], s.text, origin) for s in (*task.spans, *ends)]
+    shift = counting_of(task.text, quoted)
+    spans = {
+        s.key: Labelled(shift(s.start), shift(s.end), [s.label] if s.label else [])
+        for s in (*task.spans, *ends)
+    }
+    relations = [Relation(r.head_span.key, r.child_span.key, r.label) for r in task.relations]
+    events = linked.to_events(task.text, spans, relations, origin, reading)
+    return own | {"text": task.text, "events": events}
