@@ -18,7 +18,8 @@ import eventlens
 from benchmarks.accuracy import card_scores, labels
 from eventlens import Document, Settings
 from eventlens.detection import folder as files
-from eventlens.detection.folder import EventType, ModelFolder
+from eventlens.detection.config import EventType
+from eventlens.detection.folder import ModelFolder
 from eventlens.learning.batches import Collator
 from eventlens.learning.examples import ExampleMaker
 from eventlens.learning.export import describe, export

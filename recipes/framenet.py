@@ -13,7 +13,7 @@ import msgspec
 
 from eventlens import Document, Event
 from eventlens.data.sentences import split_sentences
-from eventlens.detection.folder import EventType
+from eventlens.detection.config import EventType
 
 
 class Inventory:

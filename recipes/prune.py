@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.learning.batches import Collator, group
 from eventlens.learning.examples import Example
 from eventlens.learning.network import Network

@@ -84,7 +84,7 @@ class Result:
     def assert_error(self, status, *words):
         """One line on standard error that holds all the words."""
         assert self.status == status
-        [line] = self.err.splitlines()
+        [line] = (line for line in self.err.splitlines() if not line.startswith("Read "))
         assert line.startswith("error: ")
         for word in words:
             assert word in line

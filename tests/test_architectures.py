@@ -202,3 +202,17 @@ def test_neuron_methods_refuse_a_model_without_one_head(cli, trained, kind, why)
     command = ["explain", "--model", trained(kind), "--text", TEXT, "--method"]
     cli(*command, "tae").assert_error(2, why, "occlusion")
     assert cli(*command, "lime").records[0]["events"][0]["explanation"]["words"]
+
+
+@pytest.mark.parametrize("kind", ["lstm", "dmbert", "saliency-full"])
+def test_diagnose_serves_it(trained, kind):
+    detector = eventlens.load(trained(kind))
+    found = detector.diagnose(toy_documents(80, 0), toy_documents(30, 1), epochs=1, sample=3)
+    assert found.types["Open"].f1 > 95
+    assert found.types["Open"].saliency > 0
+    assert (found.types["Open"].attention is None) == (kind == "lstm")
+
+
+def test_a_folder_of_format_1_loads():
+    assert ModelFolder().config.format_version == 1
+    assert eventlens.load().detect("Police arrested him.").events[0].type == "Arrest"

@@ -3,7 +3,8 @@
 import pytest
 
 from eventlens import Argument, Document, Event, Settings, Span
-from eventlens.detection.folder import EventType, ModelConfig, ModelFolder
+from eventlens.detection.config import EventType, ModelConfig
+from eventlens.detection.folder import ModelFolder
 from eventlens.learning.examples import IGNORED, ExampleMaker
 
 CONFIG = ModelConfig(

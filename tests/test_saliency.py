@@ -11,8 +11,9 @@ from captum.attr import IntegratedGradients
 
 from eventlens import Settings
 from eventlens.data.windows import Clues
+from eventlens.detection.config import Attributing, EventType, Features, ModelConfig
 from eventlens.detection.crf import marginals
-from eventlens.detection.folder import Attributing, EventType, Features, ModelConfig, ModelFolder
+from eventlens.detection.folder import ModelFolder
 from eventlens.detection.layout import OWNER, SALIENT, SEGMENT, lay_out
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.learning.crf import log_likelihood

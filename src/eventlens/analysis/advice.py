@@ -8,6 +8,12 @@ FEW_TEST_EVENTS = 20
 _FEWEST_MISTAKES = 5
 _MAIN_CAUSE = 1 / 3  # Of a type's mistakes.
 _NAMED = 5
+# For each criterion: the sign that its correlation should have, its name, and the weak types.
+_WEAK = {
+    "saliency": (1, "trigger saliency", "that depend on context"),
+    "count": (1, "the count of labels", "with few labels"),
+    "variety": (-1, "trigger variety", "whose triggers vary most"),
+}
 
 
 def advise(diagnosis: Diagnosis) -> tuple[Advice, ...]:
@@ -87,23 +93,17 @@ def _too_few_tests(types: Mapping[str, TypeFindings]) -> Iterator[Advice]:
 
 
 def _overall(diagnosis: Diagnosis) -> Iterator[Advice]:
-    count, saliency = diagnosis.correlation("count"), diagnosis.correlation("saliency")
-    if count is None or saliency is None:
+    known = {name: rho for name in _WEAK if (rho := diagnosis.correlation(name)) is not None}
+    if not known:
         return
-    figures = (
-        f"Across types, F1 has a rank correlation of {count.value:.2f} with the count of labels "
-        f"and {saliency.value:.2f} with trigger saliency."
-    )
-    caution = "A correlation does not show what a change will bring."
-    if saliency.sign > 0 and saliency.value > count.value:
-        action = (
-            "Expect least from the types that depend on context, however many labels they have."
-        )
-    elif count.sign > 0:
-        action = "Expect least from the types with few labels."
-    else:
-        action, caution = "Go type by type.", "Neither is clearly above zero."
-    yield Advice(action, f"{figures} {caution}")
+    figures = ", ".join(f"{rho.value:.2f} with {_WEAK[name][1]}" for name, rho in known.items())
+    clear = [name for name, rho in known.items() if rho.sign == _WEAK[name][0]]
+    action, caution = "Go type by type.", "None of these clearly marks the weak types."
+    if clear:
+        strongest = max(clear, key=lambda name: abs(known[name].value))
+        action = f"Expect least from the types {_WEAK[strongest][2]}."
+        caution = "A correlation does not show what a change will bring."
+    yield Advice(action, f"Across types, F1 has a rank correlation of {figures}. {caution}")
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eventlens.data.windows import Floats, Ints
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.detection.triggers import Trigger
 
 NO_ROLE = -1

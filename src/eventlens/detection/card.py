@@ -1,6 +1,6 @@
 """A model's card, in Markdown, drawn from its `model.json`."""
 
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 
 
 def model_card(config: ModelConfig) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eventlens.data.windows import Floats, Ints, Window
-from eventlens.detection.folder import ModelConfig, ModelFolder
+from eventlens.detection.config import ModelConfig
+from eventlens.detection.folder import ModelFolder
 from eventlens.detection.single import Reading, Single
 from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, Trigger
 

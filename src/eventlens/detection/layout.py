@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eventlens.data.windows import Bools, Floats, Ints, Window
-from eventlens.detection.folder import Features, ModelConfig
+from eventlens.detection.config import Features, ModelConfig
 
 SALIENT, SEGMENT, OWNER = range(3)
 """The columns of `Layout.marks`."""

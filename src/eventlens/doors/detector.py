@@ -12,7 +12,8 @@ import msgspec
 from eventlens.analysis.findings import Diagnosis
 from eventlens.analysis.results import Atlas, Comparison
 from eventlens.data.records import ANY_TYPE, Document
-from eventlens.detection.folder import BUILT_IN, ModelConfig, ModelFolder
+from eventlens.detection.config import ModelConfig
+from eventlens.detection.folder import BUILT_IN, ModelFolder
 from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.typemap import TypeMap, TypeMapSource
 from eventlens.doors.extras import require_train

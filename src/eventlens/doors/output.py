@@ -16,7 +16,8 @@ from eventlens.data.records import Document
 from eventlens.errors import UsageError, unknown
 from eventlens.formats import conll, csv, doccano, jsonl, label_studio, maven, parquet
 from eventlens.formats.brat import writer as brat
-from eventlens.formats.sources import PathLike, suffix
+from eventlens.formats.folders import suffix
+from eventlens.formats.sources import PathLike
 
 _ANNOTATIONS = {
     "conll": conll.write,

@@ -9,8 +9,9 @@ from eventlens.analysis.findings import Diagnosis
 from eventlens.analysis.results import Atlas, Comparison
 from eventlens.doors.output import output_format, replacing
 from eventlens.errors import UsageError
+from eventlens.formats.folders import suffix
 from eventlens.formats.jsonl import to_json
-from eventlens.formats.sources import PathLike, find_sources, suffix
+from eventlens.formats.sources import PathLike, find_sources
 
 Study = Diagnosis | Comparison | Atlas
 

@@ -87,7 +87,7 @@ def write(documents: Iterable[Document], stream: IO[str], account: Account) -> N
         note_losses(document, (), account)
         stream.write(f"{_NEW_DOCUMENT}\tO\n\n")
         text, edges = document.text, {edge for e in document.events for edge in (e.start, e.end)}
-        cuts, tokens, openings = sorted(edges), [], set()
+        cuts, tokens, openings = sorted(edges), list[tuple[int, int]](), set[int]()
         for start, end in split_sentences(text):
             openings.add(len(tokens))
             for word in WORD.finditer(text, start, end):

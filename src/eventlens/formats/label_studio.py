@@ -66,7 +66,7 @@ def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[st
     relations: list[Relation] = []
     for number, result in enumerate(max(reversed(done), key=lambda a: a.ground_truth).result):
         if result.type == "labels":
-            key = (number,) if result.id is None else result.id
+            key: object = (number,) if result.id is None else result.id
             values.append((key, msgspec.convert(result.value, _Value)))
         elif result.type == "relation":
             source, target = (result.from_id, result.to_id)[

@@ -7,7 +7,9 @@ from eventlens.data.records import Document, Event
 
 _OF_EVENTS: dict[str, Callable[[Event], bool]] = {
     "arguments": lambda event: bool(event.arguments),
-    "fragments": lambda event: any(len(label.fragments) > 1 for label in (event, *event.arguments)),
+    "fragments": lambda event: any(
+        [event.fragments[1:], *(a.fragments[1:] for a in event.arguments)]
+    ),
     "nested events": lambda event: any(a.event is not None for a in event.arguments),
     "attributes": lambda event: bool(event.attributes),
     "scores": lambda event: event.score is not None,

@@ -69,8 +69,8 @@ def write(documents: Iterable[Document], path: Path) -> None:
         kinds.pop("events", None)
         as_json = [name for name, own in kinds.items() if len(own) > 1 or own - plain.keys()]
         types = {
-            n: plain[str if n in as_json else min(own, default=str)] for n, own in kinds.items()
-        }  # type: ignore[type-var]
+            n: plain[str if n in as_json or not own else own.pop()] for n, own in kinds.items()
+        }
         schema = arrow.schema([*types.items(), ("events", _events_type(arrow))])
         lines.seek(0)
         with arrow.parquet.ParquetWriter(

@@ -10,13 +10,8 @@ from torch import Tensor, nn
 
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.data.windows import Splitter
-from eventlens.detection.folder import (
-    CLASSIFIER,
-    FORMAT_VERSION,
-    EventType,
-    ModelConfig,
-    ModelFolder,
-)
+from eventlens.detection.config import FORMAT_VERSION, EventType, ModelConfig
+from eventlens.detection.folder import CLASSIFIER, ModelFolder
 from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT
 from eventlens.errors import UsageError
 from eventlens.learning.lesson import Lesson

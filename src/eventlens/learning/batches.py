@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from eventlens.data.windows import Ints
 from eventlens.detection.arguments import Queries
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.detection.layout import lay_out
 from eventlens.learning.examples import ANY_TYPE_INDEX, IGNORED, EventTarget, Example
 

@@ -9,7 +9,7 @@ from eventlens.data.account import Account
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
 from eventlens.data.windows import Bools, Ints, Splitter, Window
 from eventlens.detection.arguments import RoleSpan
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.detection.oracle import with_gold_arguments
 from eventlens.detection.pipeline import Informant
 from eventlens.detection.triggers import FIRST_TYPE, INSIDE, NO_EVENT, Trigger, triggers_of

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from eventlens.detection import folder as files
 from eventlens.detection.card import model_card
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.learning import graphs
 from eventlens.learning.network import Network
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from eventlens.data.records import Document, Event
-from eventlens.detection.folder import Dataset, EventType, Features
+from eventlens.detection.config import Dataset, EventType, Features
 from eventlens.errors import InputError
 from eventlens.learning.settings import Settings
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.errors import UsageError
 from eventlens.learning.batches import Collator, group
 from eventlens.learning.checkpoint import Checkpoint, Progress

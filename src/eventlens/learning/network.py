@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.detection.layout import OWNER, SALIENT, SEGMENT
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.errors import UsageError

@@ -8,7 +8,8 @@ import msgspec
 
 from eventlens.data.records import Document
 from eventlens.detection import folder as files
-from eventlens.detection.folder import About, ModelFolder
+from eventlens.detection.config import About
+from eventlens.detection.folder import ModelFolder
 from eventlens.detection.pipeline import Informant
 from eventlens.errors import InputError, ModelError
 from eventlens.learning import candidates

@@ -4,7 +4,8 @@ from typing import Any
 
 import msgspec
 
-from eventlens.detection.folder import Attributing, ModelFolder
+from eventlens.detection.config import Attributing
+from eventlens.detection.folder import ModelFolder
 from eventlens.errors import UsageError, unknown
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"

@@ -2,18 +2,20 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.detection import folder as files
-from eventlens.detection.folder import Dataset, EventType
+from eventlens.detection.config import Dataset, EventType
 from eventlens.errors import InputError, UsageError
 from eventlens.learning.lesson import Lesson, set_aside
 from eventlens.learning.run import train_network
 from eventlens.learning.saliency.members import train_ensemble
 from eventlens.learning.settings import ENSEMBLES, Settings
 
+_TYPES_SHOWN = 8
 _log = logging.getLogger(__name__)
 
 
@@ -38,6 +40,7 @@ def train(
         e.type == ANY_TYPE for d in documents for e in d.events
     ):
         raise InputError(f'{", ".join(data)}: no labelled trigger to learn from. Add "events".')
+    _say_what_was_read(documents)
     if dev is None:
         documents, dev = set_aside(documents, settings.seed)
         _log.info("No --dev given: %d documents are set aside for it.", len(dev))
@@ -65,6 +68,19 @@ def train(
     else:
         train_network(lesson, folder)
     return folder
+
+
+def _say_what_was_read(documents: Sequence[Document]) -> None:
+    events = [event for document in documents for event in document.events]
+    types = Counter(event.type for event in events if event.type != ANY_TYPE)
+    _log.info(
+        "Read %d documents, %d events and %d arguments. Types: %s%s.",
+        len(documents),
+        len(events),
+        sum(len(event.arguments) for event in events),
+        ", ".join(f"{name} {count}" for name, count in types.most_common(_TYPES_SHOWN)),
+        f" and {len(types) - _TYPES_SHOWN} more" if len(types) > _TYPES_SHOWN else "",
+    )
 
 
 def _check_folder(folder: Path, overwrite: bool) -> None:

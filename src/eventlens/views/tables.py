@@ -10,7 +10,7 @@ from rich.text import Text
 
 from eventlens.data.excerpts import printable
 from eventlens.detection.card import model_card
-from eventlens.detection.folder import EventType, ModelConfig
+from eventlens.detection.config import EventType, ModelConfig
 from eventlens.scoring.evaluation import Evaluation
 from eventlens.scoring.metrics import CountedScore, Score
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from eventlens.data.windows import Floats, Window
-from eventlens.detection.folder import Attributing
+from eventlens.detection.config import Attributing
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.explanation.integrated import completeness_gap, quadrature
 from eventlens.learning.network import Network

@@ -9,7 +9,8 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from eventlens.data.windows import Bools, Floats, Window
-from eventlens.detection.folder import Attributing, ModelFolder
+from eventlens.detection.config import Attributing
+from eventlens.detection.folder import ModelFolder
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.explanation.integrated import DOUBLING, TOLERANCE
 from eventlens.learning.progress import progress_bar

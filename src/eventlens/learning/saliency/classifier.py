@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from eventlens.data.records import Document
-from eventlens.detection.folder import ModelConfig
+from eventlens.detection.config import ModelConfig
 from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT
 from eventlens.learning.network import Network, Tagger, pick
 

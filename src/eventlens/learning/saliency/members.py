@@ -13,8 +13,9 @@ import msgspec
 
 from eventlens.data.records import ANY_TYPE, Event
 from eventlens.detection import folder as files
+from eventlens.detection.config import About, Features, ModelConfig
 from eventlens.detection.ensemble import Ensemble
-from eventlens.detection.folder import CLASSIFIER, MEMBERS, Features, ModelConfig, ModelFolder
+from eventlens.detection.folder import CLASSIFIER, MEMBERS, ModelFolder
 from eventlens.detection.pipeline import Informant, Pipeline
 from eventlens.errors import UsageError
 from eventlens.learning.examples import ExampleMaker
@@ -152,7 +153,5 @@ def _joined(
     f1, threshold = best_for_triggers([(e, ensemble.tag(e.window)[0]) for e in dev])
     _log.info("The two together, on dev: triggers %.1f", f1)
     start = lesson.settings.starting_model()
-    card = about(
-        lesson, folder, start.config.about if start else files.About(), {"triggers": f1}, {}
-    )
+    card = about(lesson, folder, start.config.about if start else About(), {"triggers": f1}, {})
     return msgspec.structs.replace(config, threshold=threshold, about=card)
