@@ -95,7 +95,7 @@ def beside_captum(classifier: Path, train: Path, sentences: int) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--sentences", type=int, default=80)
+    arguments.add_argument("--sentences", type=int, default=60)
     arguments.add_argument("--cache", type=Path, help="keep the cache here; default: a new one")
     options = arguments.parse_args()
     train, test = (options.data / f"maven/{name}.jsonl.gz" for name in ("train", "test"))

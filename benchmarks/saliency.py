@@ -19,6 +19,7 @@ from eventlens.analysis.criteria import correlation, criteria
 from eventlens.detection.folder import ModelFolder
 from eventlens.detection.pipeline import Informant, Pipeline
 from eventlens.explanation.integrated import TOLERANCE
+from eventlens.learning.saliency.attribution import Question
 from eventlens.learning.saliency.split import halves
 from eventlens.learning.saliency.study import Study
 
@@ -32,7 +33,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "Classifier on the first piece": {"pooling": "first"},
 }
 VARIANT_SAMPLE = 5
-PARTS = ("2", "3", "5", "oracle", "variants", "splits")
+PARTS = ("2", "3", "5", "oracle", "variants", "faults", "splits")
 
 
 class Experiment:
@@ -159,6 +160,30 @@ def table_5(experiment: Experiment) -> None:
     experiment.compare("Table 5", models, halves(experiment.study.type_saliency)[1], SPLIT)
 
 
+def faults(experiment: Experiment) -> None:
+    """On dev: would a better classifier, or more steps, give the detectors better features?"""
+    study, dev = experiment.study, experiment.corpus.dev
+    windows = [example.window for example in study.dev]
+    informants: dict[str, Informant] = {
+        "of the predicted types": study.informant(windows),
+        "of the gold types": study.informant(windows, study.gold_types(study.dev)),
+        "of no type": lambda window: window,
+    }
+    found = {UNDIVIDED: experiment.predictions(undivided(experiment), "dev")}
+    for name, inform in informants.items():
+        pipeline = Pipeline(ModelFolder(experiment.full()), inform=inform)
+        found[f"{FULL}, given saliency {name}"] = list(pipeline.detect_all(dev, arguments=False))
+    scores = {name: eventlens.evaluate(dev, own).micro.f1 for name, own in found.items()}
+    print_table(["On dev", "Micro F1"], ([name, f"{f1:.1f}"] for name, f1 in scores.items()))
+    pairs = [(n, s) for n, own in enumerate(study.samples.values()) for s in own[:2]]
+    quick = study.attributor.attribute([Question(s.window, (n,)) for n, s in pairs])
+    same = fmean(
+        ((answer.saliency("share") >= study.median) == (sample.saliency >= study.median)).all()
+        for (_, sample), [answer] in zip(pairs, quick, strict=True)
+    )
+    print(f"\nThe features' steps give the salient words of converged ones in {same:.0%} of cases.")
+
+
 def splits(experiment: Experiment) -> None:
     by_dev = {"undivided": experiment.tagger(0)}
     models = {
@@ -211,6 +236,7 @@ def main() -> None:
         "3": tables_3_and_4,
         "5": table_5,
         "variants": variants,
+        "faults": faults,
         "splits": splits,
     }
     print(machine())
