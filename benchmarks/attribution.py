@@ -27,6 +27,7 @@ from eventlens.learning.saliency.attribution import BATCH_PIECES, Question
 from eventlens.learning.saliency.attributor import Attributor
 
 STEPS = 16
+_RUN = 3
 
 
 def captum(attributor: Attributor, questions: Sequence[Question], batched: bool) -> list[Floats]:
@@ -35,8 +36,10 @@ def captum(attributor: Attributor, questions: Sequence[Question], batched: bool)
     table = tagger.encoder.get_input_embeddings().weight
 
     def log_probabilities(embeddings: Tensor, firsts: Tensor) -> Tensor:
-        logits = tagger.head(tagger.encoder(inputs_embeds=embeddings).last_hidden_state)
-        best = logits.masked_fill(~firsts[..., None], -torch.inf).amax(1)
+        vectors = tagger.encoder(inputs_embeds=embeddings).last_hidden_state
+        if attributor.config.pooling == "first":
+            return torch.nn.functional.logsigmoid(tagger.head(vectors[:, 0]))
+        best = tagger.head(vectors).masked_fill(~firsts[..., None], -torch.inf).amax(1)
         return torch.nn.functional.logsigmoid(best)
 
     pairs = [(window, index) for window, types in questions for index in types]
@@ -64,10 +67,15 @@ def captum(attributor: Attributor, questions: Sequence[Question], batched: bool)
 def beside_captum(classifier: Path, train: Path, sentences: int) -> None:
     attributor = Attributor(ModelFolder(classifier), Attributing(steps=STEPS))
     splitter, names = attributor.folder.splitter(), attributor.config.type_names
-    questions = [
+    corpus = [
         Question(next(splitter.windows(d.text)), tuple({names.index(e.type): 0 for e in d.events}))
-        for d in random.Random(0).sample([d for d in read(train) if d.events], sentences)
+        for d in read(train)
+        if d.events
     ]
+    # Runs of like sentences, so that both sides fill their batches as they would in the whole.
+    corpus.sort(key=lambda question: (len(question.window.ids), len(question.types)))
+    starts = random.Random(0).sample(range(0, len(corpus) - _RUN, _RUN), sentences // _RUN)
+    questions = [question for start in starts for question in corpus[start : start + _RUN]]
     jobs: dict[str, Callable[[Sequence[Question]], list[Floats]]] = {
         "eventlens": lambda asked: [a.signed for own in attributor.attribute(asked) for a in own],
         "Captum, a call for each sentence and type": lambda asked: captum(attributor, asked, False),
@@ -97,9 +105,14 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sentences", type=int, default=60)
     arguments.add_argument("--cache", type=Path, help="keep the cache here; default: a new one")
+    arguments.add_argument("--classifiers", nargs="+", type=Path, help="time these; no `diagnose`")
     options = arguments.parse_args()
     train, test = (options.data / f"maven/{name}.jsonl.gz" for name in ("train", "test"))
     print(machine())
+    for classifier in options.classifiers or ():
+        beside_captum(classifier, train, options.sentences)
+    if options.classifiers:
+        return
     with tempfile.TemporaryDirectory() as folder:
         cache = options.cache or Path(folder)
         command = [*CLI, "diagnose", train, "--test", test, *model_option(options.model)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 WIDTH, HEIGHT = 420, 270
-LEFT, RIGHT, TOP, BOTTOM = 48, WIDTH - 14, 12, HEIGHT - 42
+LEFT, RIGHT, TOP, BOTTOM = 48, WIDTH - 22, 12, HEIGHT - 42
 
 
 class Point(NamedTuple):
