@@ -94,7 +94,6 @@ def collect(
             found += batch
             bar.update(len(batch))
             if len(found) >= limit:
-                _log.info("Using a sample of %d events; --limit changes that.", limit)
                 break
     if not found:
         raise InputError("the model finds no event in this data. Give text like its training data.")

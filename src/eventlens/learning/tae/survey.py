@@ -1,5 +1,6 @@
 """A model's neurons beside the concepts of some events, from which `fit` and `atlas` start."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from eventlens.learning.tae.matching import SIGNS, Matching
 # To be named for a concept, a neuron must fire on this share of its instances, and match it this
 # many times better than chance on the held-out ones.
 _COVERS, _OVER_CHANCE = 0.25, 3.0
+_log = logging.getLogger(__name__)
 
 
 class Survey:
@@ -48,6 +50,7 @@ class Survey:
             vector: Floats = pipeline.tag(masked).vectors[words.start + 1]
             return vector
 
+        _log.info("Studying %d events; --limit sets the most.", len(instances))
         return cls(
             np.stack([instance.vector for instance in instances]),
             structure_concepts(instances),
