@@ -62,8 +62,9 @@ def assemble(lesson: Lesson) -> tuple[Network, ModelConfig, Splitter]:
         raise UsageError(f"{config.encoder} reads too few pieces for this. Choose another encoder.")
     network = Network(encoder, config)
     with torch.no_grad():
-        # About one word in ten is a trigger; starting there saves the first steps.
-        network.tagger.head.bias.zero_()[NO_EVENT] = torch.tensor(10.0 * len(types)).log()
+        # One word in ten is a trigger, and every other candidate; starting there saves steps.
+        odds = (1.0 if markers else 10.0) * len(types)
+        network.tagger.head.bias.zero_()[NO_EVENT] = torch.tensor(odds).log()
     if old is not None and start is not None:
         _carry_over(old, start.config, network, config)
     if lesson.pooling:

@@ -67,6 +67,12 @@ class Tagger(nn.Module):
 
     def classify(self, vectors: Tensor) -> Tensor:
         """Class logits [..., classes] of vectors [..., neurons]."""
+        if self.pools and self.training:
+            # Maxima share a large mean, along which each step would throw all logits about. This
+            # gives the same logits, but the head's gradient comes from centred vectors.
+            mean = vectors.detach().flatten(0, -2).mean(0)
+            shift = self.head.weight.detach() @ mean
+            return torch.add(self.head(self.dropout(vectors - mean)), shift)
         logits: Tensor = self.head(self.dropout(vectors))
         return logits
 
