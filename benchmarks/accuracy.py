@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 import eventlens
 from benchmarks.common import CHECKS, CLI, model_option, parser, print_table
@@ -96,6 +98,37 @@ def report_triggers(data: Path, split: str, model: str | None) -> None:
     )
 
 
+def calibration_error(scores: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
+    """The gap between score and share right, as a mean over events, in bins a tenth wide."""
+    bins = (scores * 10).astype(int).clip(max=9)
+    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
+
+
+def report_scores(gold: Sequence[Document], model: str | None) -> None:
+    """Precision against recall by `--min-score`, and how well scores foretell precision."""
+    detector = eventlens.load(model, min_score=0.1)
+    found = [
+        (event.score or 0, (event.type, event.start, event.end) in truth)
+        for document, own in zip(gold, detector.pipe(gold, arguments=False), strict=True)
+        for truth in [{(e.type, e.start, e.end) for e in document.events}]
+        for event in own.events
+    ]
+    scores, right = map(np.array, zip(*found, strict=True))
+    total, threshold = sum(len(document.events) for document in gold), detector.info.threshold
+
+    def row(least: float) -> list[str]:
+        kept, near = right[scores >= least], right[abs(scores - least - 0.05) <= 0.05]
+        shares = kept.mean(), kept.sum() / total, 2 * kept.sum() / (total + len(kept)), near.mean()
+        return [f"{least:.2f}", *(f"{100 * share:.1f}" for share in shares)]
+
+    print_table(
+        ["`--min-score`", "Precision", "Recall", "F1", "Right, of those up to 0.1 higher"],
+        map(row, sorted({threshold, *(step / 10 for step in range(2, 10))})),
+    )
+    error = calibration_error(scores[scores >= threshold], right[scores >= threshold])
+    print(f"\nExpected calibration error of events from {threshold}: {error:.3f}")
+
+
 def report_happened(detector: Detector, data: Path, split: str) -> None:
     corpus = happened(detector, uds(data / f"factuality/{split}.jsonl.gz"))
     print(f"\nhappened, factuality/{split}: Pearson {corpus.pearson:.3f} on {corpus.events} verbs")
@@ -147,6 +180,7 @@ def main() -> None:
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
     options = arguments.parse_args()
     report_triggers(options.data, options.split, options.model)
+    report_scores(labels(options.data / f"maven/{options.split}.jsonl.gz"), options.model)
     detector = eventlens.load(options.model)
     if detector.info.reads_events:
         types = detector.info.types

@@ -1,16 +1,35 @@
 """What the benchmarks share: their options, the machine's name, and tables."""
 
 import argparse
+import json
 import platform
 import re
+import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
+from typing import TypeVar
+
+import msgspec
+import psutil
 
 from eventlens.detection.parallel import available_cores
 
 CLI = (sys.executable, "-m", "eventlens")
 CHECKS = Path(__file__).with_name("checks")
+_Result = TypeVar("_Result")
+
+
+def kept(file: Path, kind: type[_Result], compute: Callable[[], _Result]) -> _Result:
+    """Computed once, so that a benchmark can be resumed."""
+    if not file.exists():
+        content = msgspec.json.encode(compute())
+        file.write_bytes(content)
+    return msgspec.json.decode(file.read_bytes(), type=kind)
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -24,6 +43,45 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def model_option(model: str | None) -> list[str]:
     return ["--model", model] if model else []
+
+
+@contextmanager
+def serving(*options: str) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+    """`eventlens serve` on a free port of loopback: its address, and its process."""
+    command = [*CLI, "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr is not None
+        try:
+            [url] = re.findall(r"http://\S+", process.stderr.readline())
+            yield url, process
+        finally:
+            process.kill()
+
+
+def corpus(path: Path, texts: Sequence[str], count: int) -> str:
+    """Write `count` records, going round the texts as often as that takes."""
+    with path.open("w", encoding="utf-8") as file:
+        for number, text in enumerate(islice(cycle(texts), count)):
+            print(json.dumps({"id": number, "text": text}), file=file)
+    return str(path)
+
+
+def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return median(times)
+
+
+def megabytes(process: psutil.Process) -> float:
+    """Resident memory, with that of its children."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        for each in (process, *process.children(recursive=True)):
+            total += each.memory_info().rss
+    return total / 1e6
 
 
 def machine() -> str:

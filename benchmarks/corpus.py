@@ -61,6 +61,7 @@ class Corpus:
             layers=options.layers or (2 if small else None),
             epochs=options.epochs,
             learning_rate=options.learning_rate or (4e-4 if small else None),
+            calibrate=False,  # The papers do not.
         )
         return cls(train, dev, test, settings, options.work)
 
@@ -81,3 +82,11 @@ class Corpus:
         return eventlens.train(
             self.train, folder, dev=self.dev, settings=lesson.settings, cache=self.work / "cache"
         )
+
+
+def geneva(data: Path, work: Path, settings: Settings) -> Corpus:
+    """Without the training sentences that dev or test repeat."""
+    train, dev, test = (read(data / f"geneva/{name}.jsonl.gz") for name in ("train", "dev", "test"))
+    held_out = {document.text for document in (*dev, *test)}
+    train = [document for document in train if document.text not in held_out]
+    return Corpus(train, dev, test, settings, work / "geneva")

@@ -12,7 +12,7 @@ import msgspec
 
 import eventlens
 from benchmarks.common import machine, print_table
-from benchmarks.corpus import Corpus, parser, read
+from benchmarks.corpus import Corpus, geneva, parser, read
 from benchmarks.paired import Bootstrap, difference, shown
 from eventlens import Document
 from eventlens.analysis.criteria import correlation, criteria
@@ -208,15 +208,6 @@ def oracle(corpus: Corpus) -> None:
     experiment.compare("Table 5: the oracle", models, by_context, FULL)
 
 
-def geneva(data: Path, like: Corpus) -> Corpus:
-    """Without training sentences that dev or test repeat. It is small, so it gets more epochs."""
-    train, dev, test = (read(data / f"geneva/{name}.jsonl.gz") for name in ("train", "dev", "test"))
-    held_out = {document.text for document in (*dev, *test)}
-    settings = msgspec.structs.replace(like.settings, epochs=2 * (like.settings.epochs or 2))
-    train = [document for document in train if document.text not in held_out]
-    return Corpus(train, dev, test, settings, like.work / "geneva")
-
-
 def without_arguments(documents: Sequence[Document]) -> list[Document]:
     return [
         replace(d, events=tuple(msgspec.structs.replace(e, arguments=()) for e in d.events))
@@ -246,7 +237,8 @@ def main() -> None:
         elif any(event.arguments for document in labelled.train for event in document.events):
             oracle(replace(labelled, work=labelled.work / "arguments"))
         else:
-            oracle(geneva(options.data, labelled))
+            twice_as_long = msgspec.structs.replace(labelled.settings, epochs=2 * options.epochs)
+            oracle(geneva(options.data, labelled.work, twice_as_long))
 
 
 if __name__ == "__main__":

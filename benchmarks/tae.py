@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 import eventlens
-from benchmarks.common import machine, print_table
+from benchmarks.common import kept, machine, print_table
 from benchmarks.corpus import Corpus, parser, read
 from benchmarks.tags import tagged
 from eventlens import Atlas, Comparison, Document, Evaluation
@@ -44,14 +44,6 @@ TABLE_3 = (
     "Death",
     "Giving",
 )
-_Result = TypeVar("_Result")
-
-
-def kept(file: Path, kind: type[_Result], compute: Callable[[], _Result]) -> _Result:
-    if not file.exists():
-        content = msgspec.json.encode(compute())
-        file.write_bytes(content)
-    return msgspec.json.decode(file.read_bytes(), type=kind)
 
 
 def compared(

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from eventlens.data.windows import Ints
+from eventlens.data.windows import Floats, Ints
 from eventlens.detection.arguments import Queries
 from eventlens.detection.config import ModelConfig
 from eventlens.detection.layout import lay_out
@@ -36,6 +36,7 @@ class Batch:
     classes: Tensor  # [windows, words]
     events: EventBatch | None
     marks: Tensor | None  # [windows, pieces, 3]
+    taught: Tensor | None  # [windows, words, classes]
 
 
 def group(
@@ -43,10 +44,10 @@ def group(
 ) -> list[list[Example]]:
     """Shuffled groups of about `pieces` pieces, each of like lengths so that little is padding.
 
-    Windows that teach triggers are kept apart from those that do not, and the latter by their
-    task, so that a stage of the network seldom runs for nothing.
+    Windows whose labels teach triggers are kept apart from the others, and those by their task,
+    so that a stage of the network seldom runs for nothing.
     """
-    kinds = np.array([0 if example.teaches_triggers else example.stages for example in examples])
+    kinds = np.array([0 if e.teaches_triggers and e.taught is None else e.stages for e in examples])
     lengths = np.array([len(example.window.ids) for example in examples])
     groups: list[list[Example]] = []
     kind = None
@@ -73,6 +74,7 @@ class Collator:
         layouts = [lay_out(self._config, window, window.owned.start) for window in windows]
         ids = [layout.arrange(w.ids) for layout, w in zip(layouts, windows, strict=True)]
         marks = [layout.marks for layout in layouts if layout.marks is not None]
+        taught = [example.taught for example in examples if example.taught is not None]
         return Batch(
             self._pad(ids, self._pad_id),
             self._pad([np.ones_like(row) for row in ids], 0).bool(),
@@ -81,6 +83,7 @@ class Collator:
             self._pad([example.classes for example in examples], IGNORED),
             self._events(examples, random),
             self._pad(marks, 0) if marks else None,
+            self._pad(taught, 0).float() if taught else None,
         )
 
     def _hide(self, example: Example, random: np.random.Generator, masking: float) -> Example:
@@ -93,7 +96,7 @@ class Collator:
             return example
         visible = random.random(len(window)) >= random.random()
         masked = replace(window, ids=window.masked(visible, self._config.mask_id))
-        return Example(masked, np.where(visible, example.classes, IGNORED), [])
+        return Example(masked, np.where(visible, example.classes, IGNORED), [], example.taught)
 
     def _events(
         self, examples: Sequence[Example], random: np.random.Generator
@@ -115,7 +118,7 @@ class Collator:
             targets, self._tensor(sentences), self._tensor(triggers), self._tensor(roles)
         )
 
-    def _pad(self, rows: Sequence[Ints], value: int) -> Tensor:
+    def _pad(self, rows: Sequence[Ints] | Sequence[Floats], value: int) -> Tensor:
         padded = pad_sequence([torch.from_numpy(row) for row in rows], True, value)
         return padded.to(self._device)
 

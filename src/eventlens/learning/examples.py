@@ -7,7 +7,7 @@ import numpy as np
 
 from eventlens.data.account import Account
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
-from eventlens.data.windows import Bools, Ints, Splitter, Window
+from eventlens.data.windows import Bools, Floats, Ints, Splitter, Window
 from eventlens.detection.arguments import RoleSpan
 from eventlens.detection.config import ModelConfig
 from eventlens.detection.oracle import with_gold_arguments
@@ -35,6 +35,7 @@ class Example:
     window: Window
     classes: Ints
     events: list[EventTarget]
+    taught: Floats | None = None  # [words, classes]: shares to learn in place of one class each.
 
     @property
     def teaches_triggers(self) -> bool:

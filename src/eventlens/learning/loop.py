@@ -13,6 +13,7 @@ import torch
 from eventlens.detection.config import ModelConfig
 from eventlens.errors import UsageError
 from eventlens.learning.batches import Collator, group
+from eventlens.learning.calibration import calibrate
 from eventlens.learning.checkpoint import Checkpoint, Progress
 from eventlens.learning.dropout import quicken_dropout
 from eventlens.learning.examples import Example
@@ -21,7 +22,7 @@ from eventlens.learning.objective import class_weights, loss, run
 from eventlens.learning.progress import progress_bar
 from eventlens.learning.quantisation import rounded
 from eventlens.learning.settings import Settings
-from eventlens.learning.validation import Validation, validate
+from eventlens.learning.validation import Validation, outputs, validate
 
 _SAVE_EVERY_SECONDS = 120
 _WARM_UP = 0.06
@@ -110,6 +111,11 @@ def fit(
     network.eval().load_state_dict(state.best)
     best = _best_epoch(progress.history)
     precision, result = settings.precision, progress.history[best]
+    # A CRF's scores and a classifier's are no softmax of the head's.
+    plain = network.tagger.transitions is None and not network.pooling
+    if settings.calibrate and plain and not settings.freeze_triggers:
+        calibrate(network, outputs(network, dev, collate).words)
+        result = validate(network, dev, collate)
     if precision == "auto" and settings.freeze_triggers:
         precision = config.precision
     elif precision == "auto":

@@ -95,6 +95,9 @@ def _trigger_loss(network: Network, logits: Tensor, batch: Batch, weights: Tenso
 
     if network.pooling:
         return sentence_loss(logits, batch.classes, weights)
+    if batch.taught is not None:
+        shares = batch.taught * (batch.classes != IGNORED)[..., None]
+        return -(shares * weights * logits.log_softmax(-1)).sum()
     if (transitions := network.tagger.transitions) is None:
         return by_word(weights)
     # A sequence has no class to weigh it by, so rare types get their extra weight word by word.

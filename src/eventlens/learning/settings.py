@@ -54,6 +54,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     batch_pieces: int = 512
     masking: float = 0.15
     rare_weight: float = 0.25
+    calibrate: bool = True
     precision: str = "auto"
     seed: int = 0
     device: str = "auto"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -37,9 +37,34 @@ class Validation(msgspec.Struct, frozen=True):
         return fmean(self.scores.values()) if self.scores else 0.0
 
 
-@torch.no_grad()
+class Outputs(NamedTuple):
+    """What a network says about some examples, beside their labels."""
+
+    words: list[tuple[Example, Floats]]  # Probabilities [words, classes].
+    spans: list[tuple[list[RoleSpan], list[RoleSpan]]]  # Each event's gold and predicted roles.
+    errors: list[float]  # On `happened`.
+
+
 def validate(network: Network, examples: Sequence[Example], collate: Collator) -> Validation:
     """Trigger F1, role F1 given the gold triggers, and closeness on `happened`, where labelled."""
+    words, spans, errors = outputs(network, examples, collate)
+    result = Validation({}, {})
+    if any((example.classes >= FIRST_TYPE).any() for example, _ in words):
+        task, best = (
+            ("sentence types", _best(words, _sentence_labels))
+            if network.pooling
+            else ("triggers", best_for_triggers(words))
+        )
+        result.scores[task], result.thresholds["threshold"] = best
+    if spans:
+        result.scores["roles"], result.thresholds["role_threshold"] = _best(spans, _role_labels)
+    if errors:
+        result.scores["happened"] = 100 * (1 - fmean(errors))
+    return result
+
+
+@torch.no_grad()
+def outputs(network: Network, examples: Sequence[Example], collate: Collator) -> Outputs:
     network.eval()
     random = np.random.default_rng(0)
     words: list[tuple[Example, Floats]] = []
@@ -69,25 +94,19 @@ def validate(network: Network, examples: Sequence[Example], collate: Collator) -
                 for index, target in enumerate(targets)
                 if target.arguments is not None
             ]
-
-    result = Validation({}, {})
-    if any((example.classes >= FIRST_TYPE).any() for example, _ in words):
-        task, best = (
-            ("sentence types", _best(words, _sentence_labels))
-            if network.pooling
-            else ("triggers", best_for_triggers(words))
-        )
-        result.scores[task], result.thresholds["threshold"] = best
-    if spans:
-        result.scores["roles"], result.thresholds["role_threshold"] = _best(spans, _role_labels)
-    if errors:
-        result.scores["happened"] = 100 * (1 - fmean(errors))
-    return result
+    return Outputs(words, spans, errors)
 
 
 def best_for_triggers(words: Sequence[tuple[Example, Floats]]) -> tuple[float, float]:
     """The best F1 and its threshold, from each example's probabilities [words, classes]."""
     return _best([(example, example.triggers(), own) for example, own in words], _trigger_labels)
+
+
+def trigger_tally(words: Sequence[tuple[Example, Floats]], threshold: float) -> Tally:
+    tally = Tally()
+    for example, own in words:
+        tally.add(*_trigger_labels((example, example.triggers(), own), threshold))
+    return tally
 
 
 def _best(

@@ -30,6 +30,7 @@ from eventlens.learning.settings import ARCHITECTURES, DEFAULT_ENCODER, DEFAULT_
 @options.setting("--batch-pieces", int, "Pieces in a batch.")
 @options.setting("--masking", float, "Share of sentences with hidden words.")
 @options.setting("--rare-weight", float, "Extra weight for rare types, from 0 (none) to 1.")
+@options.setting("--calibrate/--no-calibrate", bool, "Make scores mean what they say, on dev.")
 @options.setting("--precision", str, "int8, float32, or auto: int8 unless that hurts on dev.")
 @options.setting("--seed", int, "The same seed gives the same model.")
 @options.setting("--device", str, "auto, cpu or cuda.")

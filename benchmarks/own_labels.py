@@ -1,0 +1,88 @@
+"""Training on other labels, from few sentences to all: `python -m benchmarks.own_labels DATA WORK`.
+
+PHEE's types are new to the built-in model, and GENEVA's are its own. Repeat the command to resume.
+"""
+
+import argparse
+import logging
+import random
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import eventlens
+from benchmarks.common import kept, print_table
+from benchmarks.corpus import Corpus, geneva, read
+from eventlens import Document, Evaluation, Settings
+from eventlens.learning.lesson import set_aside
+from eventlens.learning.settings import DEFAULT_LAYERS
+
+STARTS: dict[str, dict[str, Any]] = {
+    "encoder": {"layers": DEFAULT_LAYERS},
+    "builtin": {"start_from": "builtin"},
+}
+PHEE_SCORED = ("Adverse_event", "Potential_therapeutic_event")
+
+
+def phee(data: Path, work: Path) -> Corpus:
+    """From its brat folders, as they are."""
+    if not (folder := work / "phee/brat").exists():
+        shutil.unpack_archive(data / "phee/brat.tar.gz", folder, filter="data")
+    train, dev, test = (read(folder / name) for name in ("train", "dev", "test"))
+    return Corpus(train, dev, test, Settings(), work / "phee")
+
+
+def first(corpus: Corpus, size: int) -> Corpus:
+    """All that a user has labelled, so dev comes out of it."""
+    train, dev = set_aside(random.Random(0).sample(corpus.train, len(corpus.train))[:size], 0)
+    return replace(corpus, train=train, dev=dev)
+
+
+def score(model: Path, gold: Sequence[Document], types: Sequence[str] | None) -> Evaluation:
+    detector = eventlens.load(model)
+    if types is None:
+        return detector.evaluate(gold)
+
+    def scored(documents: Iterable[Document]) -> list[Document]:
+        return [d.with_events(e for e in d.events if e.type in types) for d in documents]
+
+    return eventlens.evaluate(scored(gold), scored(detector.pipe(gold, arguments=False)))
+
+
+def row(corpus: Corpus, size: str, start: str) -> list[str]:
+    name = f"{start}-{size}"
+    model = (corpus if size == "all" else first(corpus, int(size))).model(name, **STARTS[start])
+    types = PHEE_SCORED if corpus.work.name == "phee" else None
+    cells = []
+    for split, gold in (("dev", corpus.dev), ("test", corpus.test)):
+        file = model / f"{split}.scores.json"
+        result = kept(file, Evaluation, lambda gold=gold: score(model, gold, types))  # type: ignore[misc]
+        roles = result.arguments_given_triggers
+        cells += [f"{result.micro.f1:.1f}", f"{roles.f1:.1f}" if roles else ""]
+    return [corpus.work.name, size, start, *cells]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with phee/ and geneva/")
+    parser.add_argument("work", type=Path, help="a folder for the models")
+    parser.add_argument("--phee", nargs="*", default=["100", "300", "1000", "all"], metavar="SIZE")
+    parser.add_argument("--geneva", nargs="*", default=["100", "all"], metavar="SIZE")
+    parser.add_argument("--starts", nargs="+", choices=STARTS, default=list(STARTS))
+    options = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("eventlens").setLevel(logging.INFO)
+    corpora = (
+        (phee(options.data, options.work), options.phee),
+        (geneva(options.data, options.work, Settings()), options.geneva),
+    )
+    print_table(
+        ["Labels", "Sentences", "From", "Dev: triggers", "roles", "Test: triggers", "roles"],
+        [row(c, size, start) for c, sizes in corpora for size in sizes for start in options.starts],
+    )
+
+
+if __name__ == "__main__":
+    main()
