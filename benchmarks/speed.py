@@ -1,35 +1,21 @@
-"""Speed, cold start and memory, beside BERT-base: `python -m benchmarks.speed DATA`."""
+"""Speed and cold start, beside BERT-base: `python -m benchmarks.speed DATA`."""
 
-import json
 import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
-from itertools import cycle, islice
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 
-import psutil
 import torch
 
 import eventlens
 from benchmarks import peer
-from benchmarks.common import CLI, machine, model_option, parser, print_table
+from benchmarks.common import CLI, corpus, machine, model_option, parser, print_table, seconds
 
 SAMPLE = "The driver was beaten over the head by a thug."
 _MODES = {"triggers only": ["--no-arguments"], "with arguments": []}
-
-
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - started)
-    return median(times)
 
 
 def process_seconds(command: Sequence[str], repeats: int = 1) -> float:
@@ -39,24 +25,6 @@ def process_seconds(command: Sequence[str], repeats: int = 1) -> float:
         lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True, env=environment),
         repeats,
     )
-
-
-def peak_megabytes(command: Sequence[str]) -> float:
-    """Sampled: the kernel's own figure for a child starts from this large process's."""
-    child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
-    while child.poll() is None:
-        peak = max(peak, child.memory_info().rss)
-        time.sleep(0.05)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return peak / 1e6
-
-
-def corpus(path: Path, texts: Sequence[str], count: int) -> str:
-    path.write_text(
-        "".join(json.dumps({"text": text}) + "\n" for text in islice(cycle(texts), count))
-    )
-    return str(path)
 
 
 def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
@@ -101,32 +69,13 @@ def report_cold_start(model: str | None) -> None:
     )
 
 
-def report_memory(texts: Sequence[str], model: str | None, folder: Path) -> None:
-    detect = [*CLI, "detect", *model_option(model)]
-    print_table(
-        ["Sentences, with arguments", "Peak memory, MB"],
-        (
-            [
-                f"{count:,}",
-                f"{peak_megabytes([*detect, corpus(folder / 'many.jsonl', texts, count)]):.0f}",
-            ]
-            for count in (10_000, 100_000)
-        ),
-    )
-
-
 def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--only", choices=["time", "memory"])
-    options = arguments.parse_args()
+    options = parser(__doc__).parse_args()
     texts = [document.text for document in eventlens.read(options.data / "maven/test.jsonl.gz")]
     print(machine())
     with tempfile.TemporaryDirectory() as folder:
-        if options.only != "memory":
-            report_rates(texts, options.model, Path(folder))
-            report_cold_start(options.model)
-        if options.only != "time":
-            report_memory(texts, options.model, Path(folder))
+        report_rates(texts, options.model, Path(folder))
+    report_cold_start(options.model)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 import eventlens
+from benchmarks.common import serving
 from eventlens.doors.cli import run
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # The tests need no network, and must not come to.
@@ -100,3 +101,10 @@ def cli(capsys):
         return Result(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def service():
+    """The address of `eventlens serve`, with its defaults."""
+    with serving() as (url, _):
+        yield url

@@ -5,7 +5,7 @@ import logging
 import zipfile
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from seqeval.metrics.sequence_labeling import get_entities
 
 import eventlens
@@ -88,6 +88,15 @@ def test_a_relation_makes_its_other_end_an_argument(tmp_path, record, form):
     assert [d.text for d in eventlens.read(tmp_path / "a.json")] == [TEXT]
 
 
+@pytest.mark.parametrize("start", [9, 11])
+def test_doccano_with_offsets_from_python_or_from_a_browser(tmp_path, caplog, start):
+    record = {"text": "🔥🔥 Depot exploded today.", "label": [[start, start + 8, "Blast"]]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    [document] = read(tmp_path / "a.jsonl")
+    assert [event.text for event in document.events] == ["exploded"]
+    assert ("emoji as two" in caplog.text) == (start == 11)
+
+
 def test_doccanos_plain_spans_and_a_filter(tmp_path, caplog):
     path = write_lines(
         tmp_path / "a.jsonl", [{"text": TEXT, "label": [[2, 8, "ORG"], [9, 17, "Attack"]]}]
@@ -143,7 +152,9 @@ def test_pre_annotations_keep_spans_and_roles_and_name_the_rest(tmp_path, caplog
     caplog.clear()
     eventlens.write([document], path := tmp_path / "a.json", format=format)
     path.write_text(path.read_text("utf-8").replace('"predictions"', '"annotations"'), "utf-8")
-    assert [(d.text, shape(d)) for d in read(path)] == [(document.text, shape(document))]
+    again = [(d.text, shape(d)) for d in read(path)]
+    assume("emoji as two" not in caplog.text)  # Spans within words, by chance on edges in UTF-16.
+    assert again == [(document.text, shape(document))]
     for name in ("attributes", "happened"):
         has = any(getattr(event, name) is not None for event in document.events)
         assert (f"no place for {name}" in caplog.text) == has

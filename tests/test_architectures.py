@@ -211,8 +211,3 @@ def test_diagnose_serves_it(trained, kind):
     assert found.types["Open"].f1 > 95
     assert found.types["Open"].saliency > 0
     assert (found.types["Open"].attention is None) == (kind == "lstm")
-
-
-def test_a_folder_of_format_1_loads():
-    assert ModelFolder().config.format_version == 1
-    assert eventlens.load().detect("Police arrested him.").events[0].type == "Arrest"

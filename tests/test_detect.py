@@ -2,6 +2,7 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -150,3 +151,14 @@ def test_min_score_only_drops_the_weaker_events(detector):
 def test_wrong_input_is_named(detector, call):
     with pytest.raises(eventlens.UsageError):
         call(detector)
+
+
+def test_cuda_is_refused_where_it_would_not_be_used(monkeypatch):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
+    with pytest.raises(eventlens.UsageError, match="onnxruntime-gpu"):
+        eventlens.load(device="cuda")
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CUDAExecutionProvider"])
+    fallen_back = SimpleNamespace(get_providers=lambda: ["CPUExecutionProvider"])
+    monkeypatch.setattr("onnxruntime.InferenceSession", lambda *_, **__: fallen_back)
+    with pytest.raises(eventlens.UsageError, match="does not start"):
+        eventlens.load(device="cuda")

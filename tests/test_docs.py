@@ -14,7 +14,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(language):
     pattern = re.compile(f"```{language}\n(.*?)```", re.DOTALL)
-    return [block for page in PAGES for block in pattern.findall(page.read_text("utf-8"))]
+    pages = (page for page in PAGES if page.name != "tutorial.md")  # It has a test of its own.
+    return [block for page in pages for block in pattern.findall(page.read_text("utf-8"))]
 
 
 COMMANDS = [

@@ -22,21 +22,23 @@ from eventlens.data.records import (
     Structure,
     WordWeight,
 )
+from eventlens.doors.bulk.run import BulkRun, bulk
 from eventlens.doors.detector import Detector, load
 from eventlens.doors.frames import to_pandas
 from eventlens.doors.output import write
 from eventlens.doors.studies import write_study
 from eventlens.doors.training import train
 from eventlens.errors import EventlensError, InputError, ModelError, UsageError
-from eventlens.formats.sources import read
+from eventlens.formats.feed import Feed, read
 from eventlens.learning.settings import Settings
 from eventlens.scoring.evaluation import Evaluation, evaluate
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Argument",
     "Atlas",
+    "BulkRun",
     "Candidate",
     "Comparison",
     "Completeness",
@@ -47,6 +49,7 @@ __all__ = [
     "Event",
     "EventlensError",
     "Explanation",
+    "Feed",
     "Flip",
     "InputError",
     "ModelError",
@@ -58,6 +61,7 @@ __all__ = [
     "Structure",
     "UsageError",
     "WordWeight",
+    "bulk",
     "evaluate",
     "load",
     "read",

@@ -82,6 +82,11 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     types: tuple[EventType, ...]
     candidates: tuple[str, ...] = ()  # DMBERT's; see `layout.candidate_names`.
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON data, in which every type has all its fields."""
+        types = [msgspec.structs.asdict(event_type) for event_type in self.types]
+        return msgspec.structs.asdict(self) | {"types": types}
+
     @property
     def type_names(self) -> list[str]:
         return [event_type.name for event_type in self.types]

@@ -20,8 +20,8 @@ def member_classes(ensemble: ModelConfig, member: ModelConfig) -> list[int]:
 class Ensemble:
     """Answers as a `Single` does. A type's score is the highest that a member gives it."""
 
-    def __init__(self, config: ModelConfig, members: Sequence[ModelFolder]) -> None:
-        self._members = [Single(member) for member in members]
+    def __init__(self, config: ModelConfig, members: Sequence[ModelFolder], device: str) -> None:
+        self._members = [Single(member, device) for member in members]
         self._classes = [member_classes(config, member.config) for member in members]
         self._width = FIRST_TYPE + len(config.types)
 

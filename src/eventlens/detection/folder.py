@@ -41,6 +41,9 @@ class ModelFolder:
 
     def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
         self.path = BUILT_IN if model is None else _locate(model)
+        # What finds it again from another process: None for the built-in one, a hub name, a path.
+        local = model is not None and Path(model).is_dir()
+        self.name = None if model is None else str(self.path.resolve() if local else model)
         self.config = _read_config(self.path / CONFIG)
         if not set(self.config.members) <= set(MEMBERS):
             raise ModelError(f"{self.path / CONFIG}: damaged (an unknown member). {RESTORE}")

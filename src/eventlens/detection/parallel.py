@@ -16,12 +16,21 @@ def available_cores() -> int:
 
 
 def ordered_map(
-    function: Callable[[_In], _Out], items: Iterable[_In], *, threads: int, chunk: int
+    function: Callable[[_In], _Out],
+    items: Iterable[_In],
+    *,
+    threads: int,
+    chunk: int,
+    ahead: int = 4,
 ) -> Generator[_Out, None, None]:
     """Like `map`. If `items` raises, the results of the items before that come first.
 
-    Tasks grow from one item to `chunk`, so a small job spreads over the threads too.
+    Tasks grow from one item to `chunk`, so a small job spreads over the threads too. At most
+    `ahead` of them wait for each thread.
     """
+    if threads == 1:
+        yield from map(function, items)
+        return
     pending: deque[Future[list[_Out]]] = deque()
     pool = ThreadPoolExecutor(threads)
     failure: list[Exception] = []
@@ -45,11 +54,11 @@ def ordered_map(
     try:
         for task in tasks():
             pending.append(pool.submit(work, task))
-            while pending and (len(pending) > 4 * threads or pending[0].done()):
+            while pending and (len(pending) > ahead * threads or pending[0].done()):
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
     if failure:
         raise failure[0]

@@ -2,9 +2,9 @@
 
 import dataclasses
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import partial
-from itertools import repeat
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 import msgspec
@@ -44,6 +44,7 @@ class Pipeline:
         threads: int | None = None,
         min_score: float | None = None,
         inform: Informant | None = None,
+        device: str = "cpu",
     ) -> None:
         """A model that reads saliency needs `inform`, which runs on PyTorch in a later layer."""
         if folder.config.architecture == CLASSIFIER:
@@ -52,13 +53,13 @@ class Pipeline:
             raise UsageError(f"threads is {threads}. Give 1 or more.")
         if min_score is not None and not 0 < min_score <= 1:
             raise UsageError(f"the minimum score is {min_score}. Give a number above 0, up to 1.")
-        self.folder, self.config = folder, folder.config
+        self.folder, self.config, self.device = folder, folder.config, device
         self.threshold = min_score or folder.config.threshold
         self.splitter = folder.splitter()
         self.network: Single | Ensemble = (
-            Ensemble(self.config, folder.members)
+            Ensemble(self.config, folder.members, device)
             if folder.members
-            else (PerCandidate if self.config.markers else Single)(folder)
+            else (PerCandidate if self.config.markers else Single)(folder, device)
         )
         self.is_oracle = any(network.config.is_oracle for network in folder.networks)
         self.type_index = {name: index for index, name in enumerate(self.config.type_names)}
@@ -98,8 +99,14 @@ class Pipeline:
         def perform(step: tuple[WindowJob, Window] | Document) -> Sequence[Event] | Document:
             return step if isinstance(step, Document) else step[0](step[1])
 
+        # Threads would take longer to start than one sentence takes.
+        waiting = steps()
+        first = (
+            list(islice(waiting, 3)) if isinstance(documents, Sized) and len(documents) == 1 else []
+        )
+        threads = 1 if 0 < len(first) < 3 else threads or self.threads
         events: list[Event] = []
-        for result in ordered_map(perform, steps(), threads=threads or self.threads, chunk=chunk):
+        for result in ordered_map(perform, chain(first, waiting), threads=threads, chunk=chunk):
             if isinstance(result, Document):
                 yield result.with_events(events)
                 events = []

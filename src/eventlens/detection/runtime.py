@@ -8,20 +8,28 @@ import numpy as np
 from eventlens.data.windows import Floats, Ints
 from eventlens.detection import folder as files
 from eventlens.detection.folder import ModelFolder
-from eventlens.errors import ModelError
+from eventlens.errors import ModelError, UsageError, unknown
 
 # Unless this is set when it is imported, ONNX Runtime keeps a device id and reports usage home.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _BATCH_PIECES = 256  # Larger batches fall out of the processor's cache and run slower.
 
 
 class Runtime:
     """Each call uses one core and releases the interpreter, so threads scale it."""
 
-    def __init__(self, folder: ModelFolder) -> None:
-        self._folder = folder
+    def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
+        if device not in _PROVIDERS:
+            raise unknown("device", device, _PROVIDERS)
+        if _PROVIDERS[device] not in onnxruntime.get_available_providers():
+            raise UsageError(
+                "this ONNX Runtime has no CUDA. Install onnxruntime-gpu in its place, "
+                "or drop --device."
+            )
+        self._folder, self._provider = folder, _PROVIDERS[device]
         self._tagger = self._open(files.TRIGGER_GRAPH)
 
     def tag(self, ids: Ints, rows: Ints, marks: Ints | None) -> tuple[Floats, Floats]:
@@ -56,16 +64,19 @@ class Runtime:
         options.log_severity_level = 3
         path = self._folder.path / name
         try:
-            return onnxruntime.InferenceSession(
+            session = onnxruntime.InferenceSession(
                 path,
                 options,
-                providers=["CPUExecutionProvider"],
+                providers=[self._provider],
                 # On a CPU the fused operator is slower than the two that it replaces.
                 disabled_optimizers=["SkipLayerNormFusion"],
             )
         except Exception as error:  # ONNX Runtime's errors share no base class.
             cause = str(error).partition("\n")[0]
             raise ModelError(f"{path}: cannot be run ({cause}). Upgrade onnxruntime.") from None
+        if self._provider not in session.get_providers():  # It falls back with a mere warning.
+            raise UsageError("CUDA does not start. Check its driver, or drop --device.")
+        return session
 
 
 def _inputs(ids: Ints, rows: Ints, marks: Ints | None) -> dict[str, Ints]:

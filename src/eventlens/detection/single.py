@@ -26,9 +26,9 @@ class Reading(NamedTuple):
 class Single:
     """A tagger, with or without a CRF: one pass serves all the words."""
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, device: str) -> None:
         self.config = folder.config
-        self.runtime = Runtime(folder)
+        self.runtime = Runtime(folder, device)
         self._queries = Queries(self.config)
         self._reads_events = self.config.reads_events
         crf = self.config.architecture == "crf"
@@ -68,8 +68,8 @@ class Single:
 class PerCandidate(Single):
     """DMBERT: a pass for each word on its list. Any other word is no event."""
 
-    def __init__(self, folder: ModelFolder) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: ModelFolder, device: str) -> None:
+        super().__init__(folder, device)
         self._candidates = frozenset(self.config.candidates)
         self._hidden = folder.tensor("tagger.head.weight").shape[1]
 

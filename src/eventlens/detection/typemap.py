@@ -38,7 +38,7 @@ class TypeMap:
                 len(types),
                 unmapped[0],
             )
-        return cls(names)
+        return cls({name: names[name] for name in names if name in types})
 
     def __call__(self, document: Document) -> Document:
         return document.with_events(

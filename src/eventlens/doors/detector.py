@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from eventlens.detection.config import ModelConfig
 from eventlens.detection.folder import BUILT_IN, ModelFolder
 from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.typemap import TypeMap, TypeMapSource
-from eventlens.doors.extras import require_train
+from eventlens.doors.extras import require
 from eventlens.errors import UsageError
 from eventlens.explanation.explainer import Explainer
 from eventlens.explanation.methods import INTEGRATED_GRADIENTS, Methods, Paths
@@ -25,6 +26,7 @@ from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
 from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
 
 Text = str | Document | Mapping[str, Any]
+SPAN = "^([0-9]{1,12}):([0-9]{1,12})$"
 _log = logging.getLogger(__name__)
 
 
@@ -37,6 +39,13 @@ class Detector:
     def __init__(self, pipeline: Pipeline, type_map: TypeMap | None = None) -> None:
         self._pipeline, self._type_map = pipeline, type_map
         self._methods = Methods(pipeline.folder, self._gradients)
+        self.path, self.name, self.device = (
+            pipeline.folder.path,
+            pipeline.folder.name,
+            pipeline.device,
+        )
+        self.threads, self.min_score = pipeline.threads, pipeline.threshold
+        self.type_map = None if type_map is None else dict(type_map.names)
 
     def __repr__(self) -> str:
         return f"<eventlens.Detector {self.info.about.name!r}, {len(self.info.types)} types>"
@@ -77,24 +86,26 @@ class Detector:
         type: str | None = None,
         arguments: bool = True,
         flip: bool = True,
+        hide: Sequence[tuple[int, int]] = (),
     ) -> Document:
         """The events in one text, each with its reason; with `type`, only those of that type.
 
         With `at`, the result holds one event for that span. If the span is no event, or none of
-        `type`, that event has `detected` false and its explanation says why not.
+        `type`, that event has `detected` false and its explanation says why not. `hide` is as in
+        `detect`.
         """
-        document = _document(text)
+        document, pipeline = _document(text), self._pipeline
+        for span in hide:
+            _check_span(document, span)
+        explainer = Explainer(pipeline, self._methods, method, unit, type, arguments, flip)
         if at is None:
-            [result] = self.explain_all(
-                [document], method=method, unit=unit, type=type, arguments=arguments, flip=flip
-            )
+            [result] = self._explained([document], explainer, hide)
             return result
         start, end = _check_span(document, at)
-        explainer = self._explainer(method, unit, type, arguments, flip)
-        for window in self._pipeline.windows(document):
+        for window in pipeline.windows(document):
             words = window.words_in(start, end)
             if words and words.start in window.owned:
-                return document.with_events(explainer.at(window, start, end))
+                return document.with_events(explainer.at(pipeline.hiding(window, hide), start, end))
         raise UsageError(
             f"{start}:{end} holds no word. Give the offsets of the trigger in question."
         )
@@ -110,13 +121,8 @@ class Detector:
         flip: bool = True,
     ) -> Iterator[Document]:
         """`explain` for many texts on all cores: lazy, in order, in flat memory."""
-        explainer = self._explainer(method, unit, type, arguments, flip)
-        # PyTorch spreads over the cores itself. Neurons are explained as quickly as they are read.
-        threads = 1 if method == INTEGRATED_GRADIENTS else None
-        chunk = 16 if self._methods.choose(method, unit) == "neuron" else 1
-        return self._pipeline.run(
-            _documents(texts), lambda _: explainer.events, chunk=chunk, threads=threads
-        )
+        explainer = Explainer(self._pipeline, self._methods, method, unit, type, arguments, flip)
+        return self._explained(_documents(texts), explainer, ())
 
     def complete(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Keep each document's own triggers, and predict their arguments and `happened`.
@@ -167,7 +173,7 @@ class Detector:
 
         `options` are those of `eventlens diagnose`, such as `epochs` and `baseline`.
         """
-        require_train("diagnose")
+        require("train", "diagnose")
         if sample < 1:
             raise UsageError(f"sample is {sample}. Give 1 or more.")
         from eventlens.analysis.diagnosis import diagnose
@@ -186,7 +192,7 @@ class Detector:
         limit: int = COMPARED,
     ) -> Comparison:
         """Each explainer's faithfulness, sparsity and cost on `limit` of the events in `texts`."""
-        require_train("compare")
+        require("train", "compare")
         if limit < 1:
             raise UsageError(f"limit is {limit}. Give 1 or more.")
         from eventlens.analysis.comparison import compare
@@ -198,7 +204,7 @@ class Detector:
 
         `options` are those of `eventlens fit`.
         """
-        require_train("fit")
+        require("train", "fit")
         settings, folder = FitSettings(**options), self._pipeline.folder
         if folder.path is BUILT_IN:
             raise UsageError("the built-in model comes fitted. To fit it anew, load a copy of it.")
@@ -211,19 +217,26 @@ class Detector:
 
     def atlas(self, texts: Iterable[Text], **options: Any) -> Atlas:
         """What the neurons stand for, on the events in `texts`. `options`: `limit`, `groups`."""
-        require_train("atlas")
+        require("train", "atlas")
         settings = FitSettings(**options)
         from eventlens.analysis.atlas import atlas
 
         return atlas(self._pipeline, list(_documents(texts)), settings)
 
-    def _explainer(
-        self, method: str, unit: str | None, type: str | None, arguments: bool, flip: bool
-    ) -> Explainer:
-        return Explainer(self._pipeline, self._methods, method, unit, type, arguments, flip)
+    def _explained(
+        self, documents: Iterable[Document], explainer: Explainer, hide: Sequence[tuple[int, int]]
+    ) -> Iterator[Document]:
+        pipeline = self._pipeline
+        return pipeline.run(
+            documents,
+            lambda _: lambda window: explainer.events(pipeline.hiding(window, hide)),
+            # PyTorch spreads over the cores itself. Neurons are explained as quickly as found.
+            threads=1 if explainer.method == INTEGRATED_GRADIENTS else None,
+            chunk=16 if explainer.unit == "neuron" else 1,
+        )
 
     def _gradients(self) -> Paths:
-        require_train(f"the method {INTEGRATED_GRADIENTS}")
+        require("train", f"the method {INTEGRATED_GRADIENTS}")
         from eventlens.learning.gradients import Gradients
 
         return Gradients(self._pipeline.folder)
@@ -235,28 +248,38 @@ def load(
     threads: int | None = None,
     min_score: float | None = None,
     type_map: TypeMapSource | None = None,
+    device: str = "cpu",
 ) -> Detector:
     """Load the built-in model, a model folder, or a model from the Hugging Face hub.
 
     `threads` defaults to all cores. `min_score` replaces the threshold that was chosen on dev.
     `type_map` renames the types that `detect`, `pipe` and `evaluate` give, and leaves out the rest.
+    `device` may be "cuda", where ONNX Runtime has that.
     """
     folder, inform = ModelFolder(model), None
     if classifier := folder.classifier():
-        require_train(f"{folder.path} reads word saliency, which")
+        require("train", f"{folder.path} reads word saliency, which")
         from eventlens.learning.saliency.attributor import Attributor
 
         inform = Attributor(*classifier)
     return Detector(
-        Pipeline(folder, threads=threads, min_score=min_score, inform=inform),
+        Pipeline(folder, threads=threads, min_score=min_score, inform=inform, device=device),
         None if type_map is None else TypeMap.load(type_map, folder.config.type_names),
     )
 
 
-def _documents(texts: Iterable[Text]) -> Iterator[Document]:
+def parse_span(option: str, value: str) -> tuple[int, int]:
+    """START:END as two offsets."""
+    if match := re.fullmatch(SPAN, value):
+        return int(match[1]), int(match[2])
+    raise UsageError(f"{option} {value}: not two offsets. Write START:END, such as 15:21.")
+
+
+def _documents(texts: Iterable[Text]) -> Iterable[Document]:
     if isinstance(texts, str | Document | Mapping):
         raise UsageError("this takes many texts, but got one. Put it in a list.")
-    return (_document(text, f"text {number}") for number, text in enumerate(texts, 1))
+    documents = (_document(text, f"text {number}") for number, text in enumerate(texts, 1))
+    return list(documents) if isinstance(texts, list) and len(texts) == 1 else documents
 
 
 def _document(text: Text, origin: str = "the text") -> Document:

@@ -4,13 +4,18 @@ from importlib.util import find_spec
 
 from eventlens.errors import UsageError
 
-_TRAIN = ("torch", "transformers", "onnx", "onnxscript", "scipy", "sklearn")
+_MODULES = {
+    "train": ("torch", "transformers", "onnx", "onnxscript", "scipy", "sklearn"),
+    "tables": ("pandas", "pyarrow"),
+    "scale": ("ray", "pandas", "pyarrow"),
+    "serve": ("fastapi", "uvicorn"),
+}
 
 
-def require_train(feature: str) -> None:
-    """Raise unless the `train` extra is installed."""
-    if missing := [name for name in _TRAIN if find_spec(name) is None]:
+def require(extra: str, feature: str) -> None:
+    """Raise unless an extra is installed."""
+    if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
         raise UsageError(
-            f'{feature} needs the "train" extra ({missing[0]} is missing). '
-            'In the eventlens checkout, run: pip install ".[train]"'
+            f'{feature} needs the "{extra}" extra ({missing[0]} is missing). '
+            f'In the eventlens checkout, run: pip install ".[{extra}]"'
         )

@@ -90,13 +90,17 @@ def _events_alone(documents: Iterable[Document]) -> Iterator[Document]:
         yield document
 
 
+def names_a_folder(path: PathLike) -> bool:
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)
+
+
 def output_format(path: PathLike, format: str | None) -> str:
     """The format for an output file, having checked that the path can be one."""
     name = os.fspath(path)
     if format == "brat":
         if os.path.exists(name) and not (os.path.isdir(name) and not os.listdir(name)):
             raise UsageError(f"{name}: is there already. Name a new folder, so no label is lost.")
-    elif name.endswith(("/", os.sep)) or os.path.isdir(name):
+    elif names_a_folder(name):
         raise UsageError(f"{name}: is a folder. Name a file in it, or add --to brat.")
     if not Path(name).parent.is_dir():
         raise UsageError(f"{name}: its folder does not exist. Create the folder first.")

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from eventlens.data.records import Document
-from eventlens.doors.extras import require_train
-from eventlens.formats.sources import PathLike, read
+from eventlens.doors.extras import require
+from eventlens.formats.feed import read
+from eventlens.formats.sources import PathLike
 from eventlens.learning.settings import Settings
 
 Labels = PathLike | Iterable[PathLike] | Iterable[Document]
@@ -28,7 +29,7 @@ def train(
     Repeat an interrupted call to resume it. Without `dev`, a tenth of the data is set aside.
     `cache` is where SaliencyED keeps its attributions. Other options are those of `read`.
     """
-    require_train("training")
+    require("train", "training")
     parts = _named(data, reading)
     dev_documents = (
         None if dev is None else [d for part in _named(dev, reading).values() for d in part]

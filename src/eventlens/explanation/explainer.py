@@ -33,7 +33,8 @@ class Explainer:
     _by_neurons: NeuronExplainer | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        if self.methods.choose(self.method, self.unit) == "neuron" and self.methods.fitted:
+        self.unit = self.methods.choose(self.method, self.unit)
+        if self.unit == "neuron" and self.methods.fitted:
             self._by_neurons = NeuronExplainer(self.pipeline, self.methods, self.methods.fitted)
         if self.type is not None and self.type not in self.pipeline.type_index:
             raise unknown("event type", self.type, self.pipeline.type_index)

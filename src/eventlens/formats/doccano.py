@@ -11,6 +11,7 @@ from eventlens.formats import linked
 from eventlens.formats.jsonl import to_json
 from eventlens.formats.linked import Labelled, Relation
 from eventlens.formats.losses import note_losses
+from eventlens.formats.offsets import utf16_by_words
 from eventlens.formats.reading import Reading
 
 
@@ -46,11 +47,16 @@ def matches(record: Mapping[str, Any]) -> bool:
 
 def convert(record: Mapping[str, Any], origin: str, reading: Reading) -> dict[str, Any]:
     given = msgspec.convert(record, _Example)
+    listed = [*given.entities, *given.label, *given.labels]
+    entities = [span if isinstance(span, _Entity) else _Entity(*span) for span in listed]
+    edges = [edge for entity in entities for edge in (entity.start_offset, entity.end_offset)]
+    if shift := utf16_by_words(given.text, edges):
+        reading.account.add("texts count an emoji as two characters, and are read so", origin)
     spans: dict[object, Labelled] = {}
-    for number, span in enumerate([*given.entities, *given.label, *given.labels]):
-        entity = span if isinstance(span, _Entity) else _Entity(*span)
+    for number, entity in enumerate(entities):
         key = (number,) if entity.id is None or entity.id in spans else entity.id
-        spans[key] = Labelled(entity.start_offset, entity.end_offset, [entity.label])
+        start, end = map(shift or int, (entity.start_offset, entity.end_offset))
+        spans[key] = Labelled(start, end, [entity.label])
     relations = [Relation(r.from_id, r.to_id, r.type) for r in given.relations]
     own = {name: value for name, value in record.items() if name not in _Example.__struct_fields__}
     events = linked.to_events(given.text, spans, relations, origin, reading)

@@ -14,6 +14,7 @@ _JSON = dict.fromkeys((".jsonl", ".ndjson", ".json"), ANY_JSON)
 _CONLL = dict.fromkeys((".conll", ".iob", ".iob2", ".bio"), "conll")
 _TABLES = {f".{name}": name for name in ("csv", "tsv", "xlsx", "parquet")}
 BY_SUFFIX = _TEXTS | _JSON | _CONLL | _TABLES | dict.fromkeys(brat.SUFFIXES, "brat")
+RUN, RUN_FINISHED = "_run.json", "_finished"  # In the folder of a bulk run.
 _log = logging.getLogger(__name__)
 
 
@@ -32,6 +33,10 @@ def files_in(folder: str, format: str | None, labels: bool | None) -> list[str]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         skipped += filter(os.path.islink, (os.path.join(parent, name) for name in folders))
+        if RUN in names:
+            if RUN_FINISHED not in names:
+                _log.warning("%s: its run has not finished. Repeat that command first.", parent)
+            names = [name for name in names if name.startswith("part-")]
         found += [os.path.join(parent, name) for name in sorted(names) if name[0] != "."]
     kinds: list[Container[str]] = [_TEXTS | _JSON, _CONLL, _TABLES]
     if format == "brat" or (labels is not False and any(map(is_brat_text, found))):

@@ -11,6 +11,7 @@ from eventlens.data.records import Document
 from eventlens.errors import InputError
 
 MAX_DEPTH = 100
+_REMEDY = "Write one whole JSON object a line, or use --from text."
 
 
 def _exact_number(digits: str) -> float | Decimal:
@@ -45,7 +46,7 @@ def to_json(value: object) -> str:
     return _LEFT_RAW.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
-def decode(line: str, origin: str) -> Any:
+def decode(line: str, origin: str, remedy: str = _REMEDY) -> Any:
     """One JSON value, with its numbers exact."""
     try:
         record = _DECODER.decode(line)
@@ -59,9 +60,7 @@ def decode(line: str, origin: str) -> Any:
     except (msgspec.DecodeError, ArithmeticError) as error:
         if found := _NOT_A_NUMBER.search(line):
             raise InputError(f"{origin}: {found[1]} is not JSON. Write null instead.") from None
-        raise InputError(
-            f"{origin}: {error}. Write one whole JSON object a line, or use --from text."
-        ) from None
+        raise InputError(f"{origin}: {error}. {remedy}") from None
 
 
 def _check_depth(value: object, room: int) -> None:

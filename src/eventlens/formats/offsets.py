@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from eventlens.data.windows import WORD
 from eventlens.errors import InputError
 
 Shift = Callable[[int], int]
@@ -44,6 +45,16 @@ def counting_of(text: str, spans: Sequence[Quoted]) -> Shift:
     if (own := found(span, shift)) is None:
         raise InputError(f"{place} are no span of a text of {len(text)} characters. {remedy}")
     raise InputError(f"{place} hold {own[:60]!r}, not {(span.text or '')[:60]!r}. {remedy}")
+
+
+def utf16_by_words(text: str, offsets: Sequence[int]) -> Shift | None:
+    """For a file that quotes no text: a browser's counting, if that alone fits the words' edges."""
+    if max(text, default="") <= "\uffff":
+        return None
+    counted = list(accumulate((1 + (character > "\uffff") for character in text), initial=0))
+    edges = {edge for word in WORD.finditer(text) for edge in word.span()}
+    in_pairs = {counted[edge] for edge in edges}.issuperset(offsets)
+    return _shift(counted, text) if in_pairs and not edges.issuperset(offsets) else None
 
 
 def _countings(text: str) -> Iterator[Shift]:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from eventlens.data.records import Document
 from eventlens.errors import InputError, UsageError
@@ -52,7 +52,7 @@ def read(stream: io.BufferedReader, name: str, reading: Reading) -> Iterator[Doc
         raise InputError(f"{name}: not a whole Parquet file ({cause}). Copy it again.") from None
 
 
-def write(documents: Iterable[Document], path: Path) -> None:
+def write(documents: Iterable[Document], target: Path | IO[bytes]) -> None:
     """Rows wait in a temporary file, since the last may change a column's type.
 
     A field whose values are not all of one plain type is stored as JSON.
@@ -74,7 +74,7 @@ def write(documents: Iterable[Document], path: Path) -> None:
         schema = arrow.schema([*types.items(), ("events", _events_type(arrow))])
         lines.seek(0)
         with arrow.parquet.ParquetWriter(
-            path, schema.with_metadata({_AS_JSON: json.dumps(as_json)})
+            target, schema.with_metadata({_AS_JSON: json.dumps(as_json)})
         ) as file:
             while rows := [_packed(line, as_json) for line in islice(lines, _ROWS_AT_ONCE)]:
                 file.write_table(arrow.Table.from_pylist(rows, schema))

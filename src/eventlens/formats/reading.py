@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from typing import IO
 
 from eventlens.data.account import Account
 
@@ -15,6 +16,7 @@ class Reading:
     text_column: str = "text"
     trigger_labels: Sequence[str] = ()
     account: Account = field(default_factory=Account)
+    open: list[IO[bytes]] = field(default_factory=list)  # The latest file, to measure progress.
 
     def is_trigger(self, label: str) -> bool:
         """Whether `trigger_labels` names this label. In those, * stands for any letters."""

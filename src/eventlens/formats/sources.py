@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -40,6 +40,13 @@ class Source:
 
     path: str
     format: str | None
+    content: bytes | None = None  # Of a file that was sent. `path` is then only its name.
+
+    @property
+    def size(self) -> int | None:
+        """In bytes; None for a pipe."""
+        is_file = self.path != STDIN and os.path.isfile(self.path)
+        return os.path.getsize(self.path) if is_file else None
 
     def read(self, reading: Reading) -> Iterator[Document | InputError]:
         """Yield documents, and an error in the place of each that cannot be read."""
@@ -55,6 +62,7 @@ class Source:
                 yield from brat.read(self.path, reading)
                 return
             with self._open() as stream:
+                reading.open[:] = [stream]
                 opens_json = self.format is None and _OPENS_AN_OBJECT.match(stream.peek(64))
                 format = self.format or (ANY_JSON if opens_json else "text")
                 if format in _READERS:
@@ -83,6 +91,8 @@ class Source:
         return os.path.samestat(own, os.stat(path))
 
     def _open(self) -> io.BufferedReader:
+        if self.content is not None:
+            return io.BufferedReader(io.BytesIO(self.content))
         if self.path == STDIN:
             return open(sys.stdin.fileno(), "rb", closefd=False)
         if self.path.lower().endswith(".gz"):
@@ -117,28 +127,6 @@ def find_sources(
             key = os.path.splitext(file)[0] if own == "brat" else len(sources)
             sources.setdefault(key, Source(file, own))
     return list(sources.values())
-
-
-def read(
-    *paths: PathLike,
-    format: str | None = None,
-    labels: bool | None = False,
-    text_column: str = "text",
-    trigger_labels: Sequence[str] = (),
-) -> Iterator[Document]:
-    """Stream the documents of files and folders; raise `InputError` at the first bad one.
-
-    With `labels`, every record must carry its events, whose offsets are checked. With None,
-    those that do are read with them. What is left out is counted in a warning at the end.
-    """
-    patterns = [trigger_labels] if isinstance(trigger_labels, str) else trigger_labels
-    reading = Reading(labels, text_column, patterns)
-    for source in find_sources(paths, format=format, labels=labels):
-        for item in source.read(reading):
-            if isinstance(item, InputError):
-                raise item
-            yield item
-    reading.account.report("In the input")
 
 
 def _filtered(document: Document, reading: Reading) -> Document:

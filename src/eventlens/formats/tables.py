@@ -12,7 +12,7 @@ from eventlens.data.records import Document
 from eventlens.errors import InputError
 from eventlens.formats.reading import Reading
 from eventlens.formats.records import from_dict, same_name, with_text_from
-from eventlens.formats.text import MAX_DOCUMENT_SIZE, decode
+from eventlens.formats.text import MAX_DOCUMENT_SIZE, SAMPLE, opened
 
 _HEADER_WITHIN = 30  # Rows. A title or notes may stand above it.
 _ONE_COLUMN = "\x1f"  # As a separator, it lets a lone column hold commas without quotes.
@@ -23,7 +23,7 @@ def read_csv(
     stream: io.BufferedReader, name: str, reading: Reading
 ) -> Iterator[Document | InputError]:
     """The separator is the one that gives the widest header."""
-    text = decode(stream, name)
+    text, lines = opened(stream, name)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_SIZE))
     top = text[: 2**16].splitlines()[:_HEADER_WITHIN]
 
@@ -38,7 +38,7 @@ def read_csv(
         headers.items(), key=lambda item: (_is_header(item[1], reading.text_column), len(item[1]))
     )
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        lines,
         delimiter=separator,
         quoting=csv.QUOTE_NONE if separator == "\t" and not _is_quoted(text) else csv.QUOTE_MINIMAL,
         skipinitialspace={cell[:1] for cell in names[1:]} == {" "},
@@ -61,12 +61,11 @@ def read_csv(
 
 def _is_quoted(text: str) -> bool:
     """Many programs write TSV without quoting, so that a quote in a cell is just a quote."""
+    reader = csv.reader(lines := io.StringIO(text, newline=""), delimiter="\t", strict=True)
     try:
-        return all(
-            True for _ in csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True)
-        )
-    except csv.Error:
-        return False
+        return all(True for _ in reader)
+    except csv.Error:  # The sample of a larger file may end within a quoted cell.
+        return len(text) >= SAMPLE // 8 and not lines.read(1)
 
 
 def read_xlsx(

@@ -17,6 +17,7 @@ ENVIRONMENT = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    keep_trailing_newline=True,
 )
 ENVIRONMENT.filters["printable"] = printable
 ENVIRONMENT.globals.update(marks=marks, charts=charts, stages=stages, is_fact=is_fact)
@@ -35,4 +36,5 @@ def script_hash(script: str) -> str:
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
-ENVIRONMENT.globals.update(asset=asset, script_hash=script_hash)
+ENVIRONMENT.filters["asset"] = asset
+ENVIRONMENT.globals["script_hash"] = script_hash

@@ -14,6 +14,7 @@ from eventlens.data.records import (
     WordWeight,
     is_fact,
 )
+from eventlens.data.windows import WORD
 from eventlens.explanation.integrated import TOLERANCE
 
 # The weight at which a word is drawn at full strength, unless another in its sentence weighs more.
@@ -29,6 +30,7 @@ class Mark(NamedTuple):
     trigger: bool
     weight: float
     strength: float
+    word: bool  # Where words are marked singly.
 
 
 class Phrase(NamedTuple):
@@ -43,13 +45,17 @@ def phrases(
     trigger: tuple[int, int],
     arguments: Sequence[Argument | Part],
     explanation: Explanation | None,
+    singly: bool = False,
 ) -> list[Phrase]:
-    """The whole sentence, in order."""
+    """The whole sentence, in order. `singly` gives each word outside the trigger its own mark."""
     words = {word.start: word for word in notable_words(explanation)} if explanation else {}
     scale = _scale(explanation) if explanation else 1.0
     spans = [(a.start or 0, a.end or 0, a.role) for a in arguments]
     cuts = {sentence.start, sentence.end, *trigger, *words, *(word.end for word in words.values())}
     cuts.update(offset for start, end, _ in spans for offset in (start, end))
+    found = WORD.finditer(sentence.text) if singly else ()
+    singles = {sentence.start + word.start(): sentence.start + word.end() for word in found}
+    cuts.update(cut for cut in (*singles, *singles.values()) if not trigger[0] < cut < trigger[1])
 
     def owner(stretch: tuple[int, int]) -> tuple[int, int, str | None] | None:
         return next((span for span in spans if span[0] <= stretch[0] < span[1]), None)
@@ -57,7 +63,9 @@ def phrases(
     def mark(start: int, end: int) -> Mark:
         weight = words[start].weight if start in words else 0.0
         text = printable(sentence.text[start - sentence.start : end - sentence.start])
-        return Mark(text, trigger[0] <= start < trigger[1], weight, weight / scale)
+        return Mark(
+            text, trigger[0] <= start < trigger[1], weight, weight / scale, start in singles
+        )
 
     return [
         Phrase(span[2] if span else None, [mark(*stretch) for stretch in stretches])

@@ -9,7 +9,7 @@ import sys
 import click
 
 import eventlens
-from eventlens.doors.cli import convert, events, models, studies, train
+from eventlens.doors.cli import convert, events, models, serve, studies, train
 from eventlens.doors.cli.messages import Messages, say
 from eventlens.errors import EventlensError, UsageError
 
@@ -25,6 +25,7 @@ from eventlens.errors import EventlensError, UsageError
         studies.fit,
         studies.atlas,
         convert.convert,
+        serve.serve,
         models.info,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

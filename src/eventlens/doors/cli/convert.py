@@ -6,6 +6,7 @@ import click
 
 from eventlens.doors.cli import options
 from eventlens.doors.cli.job import Job
+from eventlens.formats.feed import Feed
 
 
 @click.command(epilog="Whatever the output format cannot hold is counted in a note.")
@@ -17,5 +18,5 @@ def convert(
     inputs: tuple[str, ...], output: str, target: str | None, reading: dict[str, Any]
 ) -> None:
     """Turn labels or results from one format into another."""
-    job = Job(inputs, (), output, target, labels=None, **reading)
+    job = Job(Feed(inputs, labels=None, **reading), output, target)
     job.finish(job.documents())

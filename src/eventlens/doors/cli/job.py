@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 from click.exceptions import Exit
 
@@ -12,56 +11,32 @@ from eventlens.data.records import Document
 from eventlens.doors.cli.messages import say, with_progress
 from eventlens.doors.output import output_format, write, write_stream
 from eventlens.errors import InputError, UsageError
-from eventlens.formats.reading import Reading
-from eventlens.formats.sources import STDIN, find_sources
+from eventlens.formats.feed import Feed
 
 
 class Job:
     """The input and output of one command. Bad records are named, and the rest is done."""
 
-    def __init__(
-        self,
-        inputs: Sequence[str],
-        texts: Sequence[str],
-        output: str | None,
-        target_format: str | None,
-        *,
-        format: str | None,
-        labels: bool | None = False,
-        **reading: Any,
-    ) -> None:
-        if not inputs and not texts:
-            if sys.stdin is None or sys.stdin.isatty():
-                raise UsageError('no input. Name files or folders, or give --text "...".')
-            inputs = [STDIN]
-        self._texts, self._sources = texts, find_sources(inputs, format=format, labels=labels)
-        self._reading = Reading(labels, **reading)
-        self._output = None if output == "-" else output
+    def __init__(self, feed: Feed, output: str | None, target_format: str | None) -> None:
+        self._feed, self._output = feed, None if output == "-" else output
         self._read = self._failed = 0
         if self._output is None:
             self._format = target_format or ("view" if sys.stdout.isatty() else "jsonl")
             return
         self._format = output_format(self._output, target_format)
-        if os.path.isfile(self._output) and any(
-            source.is_file(self._output) for source in self._sources
-        ):
+        if os.path.isfile(self._output) and any(s.is_file(self._output) for s in feed.sources):
             raise UsageError(
                 f"{self._output}: is also an input. Write to a file outside the input."
             )
 
     def documents(self) -> Iterator[Document]:
-        for text in self._texts:
-            self._read += 1
-            yield Document(text)
-        for source in self._sources:
-            for item in source.read(self._reading):
-                if isinstance(item, InputError):
-                    self._failed += 1
-                    say(f"error: {item}")
-                else:
-                    self._read += 1
-                    yield item
-        self._reading.account.report("In the input")
+        for item in self._feed:
+            if isinstance(item, InputError):
+                self._failed += 1
+                say(f"error: {item}")
+            else:
+                self._read += 1
+                yield item
         if self._failed and not self._read:
             raise Exit(1)  # An empty result must not replace an older output.
 

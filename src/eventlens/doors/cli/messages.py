@@ -20,6 +20,11 @@ def say(message: str) -> None:
     )
 
 
+def show(progress: str) -> None:
+    """Replace the progress that a terminal is showing."""
+    print(_CLEAR_LINE + progress, end="", file=sys.stderr, flush=True)
+
+
 class Messages(logging.Handler):
     """Shows the package's log."""
 
@@ -39,10 +44,7 @@ def with_progress(documents: Iterable[Document]) -> Iterator[Document]:
             events += len(document.events)
             if (now := time.monotonic()) - shown > 1:
                 shown = now
-                sys.stderr.write(
-                    f"{_CLEAR_LINE}{count:,} documents, {events:,} events, {now - started:.0f} s"
-                )
-                sys.stderr.flush()
+                show(f"{count:,} documents, {events:,} events, {now - started:.0f} s")
             yield document
     finally:
-        sys.stderr.write(_CLEAR_LINE)
+        show("")

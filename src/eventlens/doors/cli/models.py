@@ -10,8 +10,8 @@ from eventlens.detection.folder import ModelFolder
 from eventlens.doors.cli import options
 from eventlens.doors.detector import load
 from eventlens.errors import InputError, UsageError, unknown
+from eventlens.formats.feed import read
 from eventlens.formats.jsonl import to_json
-from eventlens.formats.sources import read
 from eventlens.scoring import evaluation
 
 
@@ -68,8 +68,7 @@ def info(model: str | None, event_type: str | None, as_json: bool) -> None:
         raise unknown("event type", event_type, config.type_names)
     types = [each for each in config.types if event_type in (None, each.name)]
     if as_json:
-        described = {"types": [msgspec.structs.asdict(each) for each in types]}
-        print(to_json(msgspec.structs.asdict(config) | described))
+        print(to_json(msgspec.structs.replace(config, types=tuple(types)).to_dict()))
         return
 
     from eventlens.views import tables

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import click
 
 from eventlens.doors import output
-from eventlens.errors import UsageError
 from eventlens.formats import sources
 from eventlens.learning.settings import Settings
 
@@ -18,6 +16,7 @@ model = click.option(
     "--model", "-m", metavar="M", help="A model folder or hub name. Default: the built-in model."
 )
 threads = click.option("--threads", type=int, metavar="N", help="Cores to use. Default: all.")
+device = click.option("--device", default="cpu", metavar="D", help="cpu, or cuda for large models.")
 min_score = click.option(
     "--min-score",
     type=float,
@@ -75,10 +74,3 @@ def attribution(command: _Command) -> _Command:
     ):
         command = option(command)
     return command
-
-
-def parse_span(option: str, value: str) -> tuple[int, int]:
-    """START:END as two offsets."""
-    if match := re.fullmatch(r"(\d{1,12}):(\d{1,12})", value):
-        return int(match[1]), int(match[2])
-    raise UsageError(f"{option} {value}: not two offsets. Write START:END, such as 15:21.")

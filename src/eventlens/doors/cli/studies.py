@@ -11,8 +11,8 @@ from eventlens.doors.cli.messages import say
 from eventlens.doors.detector import load
 from eventlens.doors.studies import Study, check_report_path, write_study, write_view
 from eventlens.explanation.methods import METHODS
+from eventlens.formats.feed import read
 from eventlens.formats.jsonl import to_json
-from eventlens.formats.sources import read
 from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
 
 _report = click.option("--output", "-o", metavar="OUT", help="A .html report, or a .json file.")

@@ -1,0 +1,64 @@
+"""What a worker does with one part. Only JSON and bytes pass between processes."""
+
+import io
+import logging
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from eventlens.detection.folder import CONFIG, EXPLAINERS, checksum
+from eventlens.doors.detector import Detector, load
+from eventlens.errors import ModelError
+from eventlens.formats import jsonl, parquet
+from eventlens.formats.records import from_dict
+
+
+class Task(msgspec.Struct, frozen=True, kw_only=True):
+    """`options` are those of `Detector.explain_all`, or else of `pipe`."""
+
+    explain: bool
+    format: str
+    model: str | None
+    model_checksums: list[int]
+    device: str
+    min_score: float
+    type_map: dict[str, str] | None
+    options: dict[str, Any]
+
+
+def model_checksums(detector: Detector, *, explain: bool) -> list[int]:
+    """`model.json` holds the checksums of the other files that detection reads."""
+    files = (detector.path / name for name in (CONFIG, *[EXPLAINERS] * explain))
+    return [checksum(file) for file in files if file.exists()]
+
+
+def perform(encoded_task: bytes, records: bytes) -> bytes:
+    """From JSON Lines to the contents of a part's file."""
+    task, detector = _prepared(encoded_task)
+    lines = records.decode().split("\n")[:-1]
+    documents = (from_dict(jsonl.decode(line, "a record"), "", labels=False) for line in lines)
+    results = (detector.explain_all if task.explain else detector.pipe)(documents, **task.options)
+    with io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="") as text:
+        if task.format == "parquet":
+            parquet.write(results, content)
+        else:
+            jsonl.write(results, text)
+        text.flush()
+        return content.getvalue()
+
+
+@lru_cache(maxsize=1)
+def _prepared(encoded_task: bytes) -> tuple[Task, Detector]:
+    """Once a process."""
+    task = msgspec.json.decode(encoded_task, type=Task)
+    logging.getLogger("eventlens").setLevel(logging.ERROR)  # The run has given the notes already.
+    detector = load(
+        task.model, threads=1, device=task.device, min_score=task.min_score, type_map=task.type_map
+    )
+    if model_checksums(detector, explain=task.explain) != task.model_checksums:
+        raise ModelError(
+            f"{detector.path}: a worker finds another model there than the run began with. "
+            "Give every machine the same one."
+        )
+    return task, detector
