@@ -1,7 +1,7 @@
-"""Narrows the feed-forward blocks of the event reader's layers, with no further training."""
+"""Cuts a trained network down to fewer and narrower layers, as a student's starting point."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,55 +13,78 @@ from eventlens.learning.batches import Collator, group
 from eventlens.learning.examples import Example
 from eventlens.learning.network import Network
 
-_AT_ONCE = 128
+_AT_ONCE = 192
 _RIDGE = 1e-5
+
+
+class Shape(NamedTuple):
+    """Layers, and neurons in each layer's feed-forward block."""
+
+    layers: int
+    neurons: int
+    reader_layers: int = 0
+    reader_neurons: int = 0
 
 
 @torch.no_grad()
 def prune(
-    network: Network, config: ModelConfig, sample: Sequence[Example], neurons: int
+    network: Network, config: ModelConfig, sample: Sequence[Example], shape: Shape
 ) -> ModelConfig:
+    """Keep the lowest layers: the tagger's first, then the reader's."""
+    encoder, reader = network.tagger.encoder, network.reader
+    assert reader is not None
+    layers = [*encoder.encoder.layer, *reader.layers][: shape.layers + shape.reader_layers]
+    encoder.encoder.layer = nn.ModuleList(layers[: shape.layers])
+    reader.layers = nn.ModuleList(layers[shape.layers :])
+    sizes = [shape.neurons] * shape.layers + [shape.reader_neurons] * shape.reader_layers
+    activations = inputs_of([layer.output.dense for layer in layers], network, config, sample)
+    for layer, size, seen in zip(layers, sizes, activations, strict=True):
+        _narrow(layer, seen, size)
+    encoder.config.num_hidden_layers, encoder.config.intermediate_size = len(layers), shape.neurons
+    return msgspec.structs.replace(
+        config, trigger_layers=shape.layers, reader_neurons=shape.reader_neurons
+    )
+
+
+def _narrow(layer: Any, activations: Tensor, neurons: int) -> None:
     """Drop the neurons that others can best stand in for, and refit the rest by least squares."""
-    reader: Any = network.reader
-    for layer, activations in zip(
-        reader.layers, _activations(network, config, sample), strict=True
-    ):
-        up, down = layer.intermediate.dense, layer.output.dense
-        mean, covariance = activations.mean(0), torch.cov(activations.T).double()
-        kept = torch.arange(len(mean))
-        while True:
-            inverse = torch.linalg.inv(covariance[kept][:, kept] + _RIDGE * torch.eye(len(kept)))
-            refitted = (down.weight.double() @ covariance[:, kept] @ inverse).float()
-            if len(kept) == neurons:
-                break
-            harm = refitted.square().sum(0) / inverse.diag()
-            kept = kept[harm.argsort()[min(_AT_ONCE, len(kept) - neurons) :]]
-        down.bias += down.weight @ mean - refitted @ mean[kept]
-        up.weight, up.bias, down.weight = map(
-            nn.Parameter, (up.weight[kept], up.bias[kept], refitted)
-        )
-    return msgspec.structs.replace(config, reader_neurons=neurons)
+    up, down = layer.intermediate.dense, layer.output.dense
+    mean, covariance = activations.mean(0), torch.cov(activations.T).double()
+    kept = torch.arange(len(mean))
+    while True:
+        inverse = torch.linalg.inv(covariance[kept][:, kept] + _RIDGE * torch.eye(len(kept)))
+        refitted = (down.weight.double() @ covariance[:, kept] @ inverse).float()
+        if len(kept) == neurons:
+            break
+        harm = refitted.square().sum(0) / inverse.diag()
+        kept = kept[harm.argsort()[min(_AT_ONCE, len(kept) - neurons) :]]
+    down.bias += down.weight @ mean - refitted @ mean[kept]
+    up.weight, up.bias, down.weight = map(nn.Parameter, (up.weight[kept], up.bias[kept], refitted))
 
 
-def _activations(network: Network, config: ModelConfig, sample: Sequence[Example]) -> list[Tensor]:
-    """For each layer, its feed-forward neurons' outputs [words, neurons]."""
-    reader: Any = network.reader
-    seen: dict[nn.Module, list[Tensor]] = {layer.intermediate: [] for layer in reader.layers}
+def inputs_of(
+    modules: Sequence[nn.Module],
+    network: Network,
+    config: ModelConfig,
+    sample: Sequence[Example],
+    keep: Callable[[Tensor], Tensor] = lambda rows: rows,
+    masking: float = 0.0,
+) -> list[Tensor]:
+    """What each of the encoder's `modules` is given on a sample: `keep` of [words, neurons]."""
+    seen: dict[nn.Module, list[Tensor]] = {module: [] for module in modules}
     hooks = [
-        module.register_forward_hook(
-            lambda module, _, output: seen[module].append(output.flatten(0, 1))
+        module.register_forward_pre_hook(
+            lambda module, given: seen[module].append(keep(given[0].flatten(0, 1)))
         )
         for module in seen
     ]
-    random, collate = (
-        np.random.default_rng(0),
-        Collator(config, network.pad_id, torch.device("cpu")),
-    )
+    random = np.random.default_rng(0)
+    collate = Collator(config, network.pad_id, torch.device("cpu"))
     for members in group(sample, 1024, random):
-        batch = collate(members, random)
-        reader.contextualise(
-            network.tagger.encode(batch.ids, batch.rows, batch.attended), batch.lengths
-        )
+        batch = collate(members, random, masking)
+        vectors = network.tagger.encode(batch.ids, batch.rows, batch.attended)
+        if network.reader is not None:
+            network.reader.contextualise(vectors, batch.lengths)
     for hook in hooks:
         hook.remove()
-    return [torch.cat(outputs) for outputs in seen.values()]
+    return [torch.cat(inputs) for inputs in seen.values()]

@@ -9,7 +9,7 @@ import torch
 from benchmarks.accuracy import calibration_error
 from eventlens import Settings
 from eventlens.learning.assembly import assemble
-from eventlens.learning.batches import Collator
+from eventlens.learning.batches import Collator, group
 from eventlens.learning.calibration import calibrate, fit_scaling
 from eventlens.learning.examples import ExampleMaker
 from eventlens.learning.lesson import Lesson
@@ -31,25 +31,26 @@ def toy(encoder):
 def test_a_known_distortion_is_undone():
     torch.manual_seed(0)
     true = 2 * torch.randn(20_000, 5)
-    classes = torch.distributions.Categorical(logits=true).sample()
+    right = torch.rand(20_000) < true.softmax(-1)[:, 2:].amax(1)
     distorted = 2 * (true - torch.tensor([0.7, 0, 0, 0, 0]))
-    assert fit_scaling(distorted, classes) == pytest.approx((0.5, 0.7), abs=0.05)
+    assert fit_scaling(distorted, right) == pytest.approx((0.5, 0.7), abs=0.08)
 
 
-def test_the_head_then_gives_no_event_as_often_as_it_is_true(toy):
+def test_a_network_that_is_sure_and_wrong_is_made_to_doubt(toy):
     network, examples, collate = toy
 
-    def share_of_no_event():
-        return np.concatenate(
-            [p[:, 0] for _, p in outputs(network, examples, collate).words]
-        ).mean()
+    def scores():
+        return np.concatenate([p[:, 2] for _, p in outputs(network, examples, collate).words])
 
-    true = np.mean(np.concatenate([example.classes for example in examples]) == 0)
+    classes = np.concatenate([example.classes for example in examples])
+    # Every word is taken for a trigger of the first type, whose triggers all have two words.
     with torch.no_grad():
-        network.tagger.head.bias[0] -= 2
-    assert abs(share_of_no_event() - true) > 0.1
+        network.tagger.head.weight.zero_()
+        network.tagger.head.bias.copy_(torch.tensor([0, -9, 2, -9]))
+    assert scores().mean() > 0.8
+    assert (classes == 2).sum() == (classes == 1).sum() > 0
     calibrate(network, outputs(network, examples, collate).words)
-    assert share_of_no_event() == pytest.approx(true, abs=0.02)
+    assert scores().mean() < 0.05
 
 
 def test_calibration_error():
@@ -68,6 +69,15 @@ def test_a_teacher_with_no_share_gives_the_loss_of_the_labels(toy):
 
     assert total(0) == pytest.approx(total(None), rel=1e-5)
     assert total(0.5) > total(0) * 1.1
+
+
+def test_a_batch_has_a_teacher_for_all_its_examples_or_none(toy):
+    examples = [
+        taught(e, np.full((len(e.window), 4), 0.25), 0.5) if n % 2 else e
+        for n, e in enumerate(toy[1])
+    ]
+    for members in group(examples, 128, np.random.default_rng(0)):
+        assert len({example.taught is None for example in members}) == 1
 
 
 def test_a_type_moves_to_its_likeliest_word_only_on_good_evidence(toy):

@@ -4,8 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
+import httpx
 import pytest
 
+import eventlens
 from tests.samples import NEWS
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +24,8 @@ COMMANDS = [
     line
     for block in blocks("sh")
     for line in block.splitlines()
-    if re.match("eventlens (detect|explain|info)", line) and "my-model" not in line
+    if re.match("eventlens (detect|explain|info)", line)
+    and not re.search("my-model|archive/", line)
 ]
 
 
@@ -39,9 +42,20 @@ def test_commands(cli, articles, command):
     arguments = shlex.split(command, comments=True)[1:]
     result = cli(*arguments)
     assert result.status == 0
-    assert not result.err or "--to" in arguments  # A tool's format names what it cannot hold.
+    # A tool's format names what it cannot hold.
+    assert not result.err or "--to" in arguments or result.err.startswith("Done")
     written = articles / arguments[arguments.index("-o") + 1] if "-o" in arguments else None
-    assert "Attack" in written.read_text("utf-8") if written else result.out
+    if written and written.is_dir():
+        assert "Attack" in str(list(eventlens.read(written, labels=True)))
+    else:
+        assert "Attack" in written.read_text("utf-8") if written else result.out
+
+
+@pytest.mark.parametrize("command", re.findall("^curl .*", "\n".join(blocks("sh")), re.MULTILINE))
+def test_requests(service, command):
+    _, _, body, url = shlex.split(command)
+    url = url.replace("http://127.0.0.1:8000/", service)
+    assert '"type"' in httpx.post(url, content=body, trust_env=False).raise_for_status().text
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: str(len(code)))

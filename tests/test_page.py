@@ -143,7 +143,7 @@ def test_downloads_hold_what_passes_the_filters(found, detector):
 def test_a_chosen_table_with_another_column_and_a_bad_row(page):
     content = f"Id;Story\r\n<i>;{ATTACK}\r\n2;a;b\r\n".encode("utf-16")
     page.set_input_files("#file", {"name": "<b>.csv", "mimeType": "text/csv", "buffer": content})
-    expect(page.locator("#problem")).to_contain_text("'Story'")
+    expect(page.locator("#problem")).to_contain_text('with "Text column"')
     page.fill("#column", "story")
     page.press("#column", "Enter")
     expect(shown(page)).to_have_text(["Attack"])

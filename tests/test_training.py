@@ -224,12 +224,36 @@ def test_a_starting_models_types_carry_over_by_name(weights_of, model):
         )
         for d in toy_documents(60, 0)
     ]
-    after, config = weights_of(documents, start_from=str(model), head_learning_rate=1e-12)
+    after, config = weights_of(
+        documents, start_from=str(model), head_learning_rate=1e-12, calibrate=False
+    )
     assert config.type_names == ["Open", "Zap"]
     assert torch.allclose(
         after["tagger.head.weight"][2],
         load_file(model / "weights.safetensors")["tagger.head.weight"][3],
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "start"),
+    [
+        ("Attack", {}, "builtin"),
+        ("Zap", {}, None),
+        ("Attack", {"layers": 6}, None),
+        ("Attack", {"architecture": "lstm"}, None),
+    ],
+)
+def test_the_built_in_models_own_types_start_from_it(
+    monkeypatch, tmp_path, caplog, name, options, start
+):
+    lessons = []
+    monkeypatch.setattr(
+        "eventlens.learning.training.train_network", lambda own, _: lessons.append(own)
+    )
+    documents = [Document(text, events=(Event(type=name, start=0, end=3),)) for text in NEWS]
+    eventlens.train(documents, tmp_path, settings=Settings(**options))
+    assert lessons[0].settings.start_from == start
+    assert ("CC BY-SA" in caplog.text) == bool(start)
 
 
 def test_dev_is_set_aside_by_group():

@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, islice
@@ -13,7 +13,7 @@ import regex
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from eventlens.data.records import Span
+from eventlens.data.records import Event, Span
 from eventlens.data.sentences import split_sentences
 
 Ints = NDArray[np.int64]
@@ -94,6 +94,24 @@ class Window:
         hidden = np.repeat(~visible, np.diff(self.firsts), axis=-1)
         ids[..., self.firsts[0] : self.firsts[-1]][hidden] = mask_id
         return ids
+
+
+class Placement:
+    """Gives each of a text's events to the window that owns the word in which it begins."""
+
+    def __init__(self, text: str, events: Iterable[Event]) -> None:
+        def begins(event: Event) -> int:
+            # Labels often take in the space before a word.
+            word = WORD.search(text, event.start, event.end)
+            return word.start() if word else -1
+
+        self._events = sorted(events, key=begins)
+        self._starts = list(map(begins, self._events))
+        self.without_a_word = self._events[: bisect_left(self._starts, 0)]
+
+    def __call__(self, window: Window) -> list[Event]:
+        left, right = window.starts[window.owned.start], window.ends[window.owned.stop - 1]
+        return self._events[bisect_left(self._starts, left) : bisect_left(self._starts, right)]
 
 
 class Splitter:

@@ -1,7 +1,6 @@
 """Documents in, documents with events out."""
 
 import dataclasses
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import partial
 from itertools import chain, islice, repeat
@@ -11,7 +10,7 @@ import msgspec
 import numpy as np
 
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
-from eventlens.data.windows import Bools, Floats, Window
+from eventlens.data.windows import Bools, Floats, Placement, Window
 from eventlens.detection.arguments import RoleSpan
 from eventlens.detection.ensemble import Ensemble
 from eventlens.detection.folder import CLASSIFIER, ModelFolder
@@ -161,17 +160,11 @@ class Pipeline:
 
     def given_triggers(self, document: Document) -> WindowJob:
         """The job that keeps the document's own triggers and predicts all else about them."""
-        events = sorted(
-            (e for e in document.events if e.type == ANY_TYPE or e.type in self.type_index),
-            key=lambda event: event.start,
-        )
-        starts = [_first_visible(document.text, event) for event in events]
+        known = (e for e in document.events if e.type == ANY_TYPE or e.type in self.type_index)
+        events_in = Placement(document.text, known)
 
         def work(window: Window) -> list[Event]:
-            left, right = window.starts[window.owned.start], window.ends[window.owned.stop - 1]
-            own = events[bisect_left(starts, left) : bisect_left(starts, right)]
-            own = [event for event in own if window.words_in(event.start, event.end)]
-            if not own:
+            if not (own := events_in(window)):
                 return []
             tagged = self.tag(window)
             triggers = [
@@ -210,8 +203,3 @@ class Pipeline:
 def _place(window: Window, found: Trigger | RoleSpan) -> dict[str, Any]:
     span = window.span(found.words)
     return {"start": span.start, "end": span.end, "text": span.text, "score": round(found.score, 4)}
-
-
-def _first_visible(text: str, event: Event) -> int:
-    """Labels often take in the space before a word."""
-    return event.end - len(text[event.start : event.end].lstrip())

@@ -1,6 +1,7 @@
 """Checks a record and makes a document of it. Every reader ends here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,15 +16,18 @@ def same_name(cell: object, column: str) -> bool:
     return isinstance(cell, str) and cell.strip().casefold() == column.strip().casefold()
 
 
+def no_column(origin: str, column: str, names: Iterable[object]) -> InputError:
+    columns = ", ".join(repr(str(name)[:30]) for name in islice(names, 12)) or "none"
+    return InputError(
+        f"{origin}: no column {column!r} (columns: {columns}). Name the text's with --text-column."
+    )
+
+
 def with_text_from(record: Mapping[str, Any], column: str, origin: str) -> dict[str, Any]:
     """The record with that field, in any letter case, as its `text`."""
     key = column if column in record else next((k for k in record if same_name(k, column)), None)
     if key is None:
-        columns = ", ".join(map(repr, list(record)[:12])) or "none"
-        raise InputError(
-            f"{origin}: no column {column!r} (columns: {columns}). "
-            "Name the text's with --text-column."
-        )
+        raise no_column(origin, column, record)
     names = {"text": "input.text", key: "text"}
     return {names.get(name, name): value for name, value in record.items()}
 

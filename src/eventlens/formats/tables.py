@@ -11,7 +11,7 @@ from typing import Any
 from eventlens.data.records import Document
 from eventlens.errors import InputError
 from eventlens.formats.reading import Reading
-from eventlens.formats.records import from_dict, same_name, with_text_from
+from eventlens.formats.records import from_dict, no_column, same_name, with_text_from
 from eventlens.formats.text import MAX_DOCUMENT_SIZE, SAMPLE, opened
 
 _HEADER_WITHIN = 30  # Rows. A title or notes may stand above it.
@@ -118,11 +118,7 @@ def _documents(
     at = next((n for n, (_, row) in enumerate(top) if _is_header(row, reading.text_column)), None)
     if at is None:
         origin, widest = max(top, key=lambda row: len(_filled(row[1])), default=(name, ()))
-        columns = ", ".join(repr(cell[:30]) for cell in _filled(widest)[:12]) or "none"
-        raise InputError(
-            f"{origin}: no column {reading.text_column!r} (columns: {columns}). "
-            "Name the text's with --text-column."
-        )
+        raise no_column(origin, reading.text_column, _filled(widest))
     for origin, _ in filter(lambda row: _filled(row[1]), top[:at]):
         reading.account.add("rows above a header are not read", origin)
     return _rows(chain(top[at + 1 :], rows), top[at][1], reading)

@@ -1,6 +1,5 @@
 """Where a detector's opening piece looks: the rival to saliency in SaliencyED's Table 2."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import torch
 
 from eventlens.data.windows import Floats, Window
 from eventlens.detection.folder import ModelFolder
+from eventlens.learning.batches import alike
 from eventlens.learning.recurrent import RECURRENT
 from eventlens.learning.weights import load_network
 
@@ -21,14 +21,10 @@ def opening_attention(folder: ModelFolder, windows: Sequence[Window]) -> list[Fl
         return None
     encoder = load_network(folder).tagger.encoder
     encoder.set_attn_implementation("eager")  # The fused kernel does not give its weights.
-    by_length, rows = defaultdict(list), {}
-    for number, window in enumerate(windows):
-        by_length[len(window.ids)].append(number)
-    for length, numbers in by_length.items():
-        size = max(1, _BATCH_PIECES // length)
-        for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
-            ids = torch.from_numpy(np.stack([windows[number].ids for number in batch]))
-            weights = encoder(input_ids=ids, output_attentions=True).attentions[-1]
-            for number, pieces in zip(batch, weights[:, :, 0].mean(1).numpy(), strict=True):
-                rows[number] = np.add.reduceat(pieces, windows[number].firsts)[:-1]
+    rows = {}
+    for batch in alike(((len(window.ids),) for window in windows), _BATCH_PIECES):
+        ids = torch.from_numpy(np.stack([windows[number].ids for number in batch]))
+        weights = encoder(input_ids=ids, output_attentions=True).attentions[-1]
+        for number, pieces in zip(batch, weights[:, :, 0].mean(1).numpy(), strict=True):
+            rows[number] = np.add.reduceat(pieces, windows[number].firsts)[:-1]
     return [rows[number] for number in range(len(windows))]

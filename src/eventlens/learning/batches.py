@@ -1,6 +1,7 @@
 """Groups examples of like length into padded tensors, hiding words at random."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,9 +46,9 @@ def group(
     """Shuffled groups of about `pieces` pieces, each of like lengths so that little is padding.
 
     Windows whose labels teach triggers are kept apart from the others, and those by their task,
-    so that a stage of the network seldom runs for nothing.
+    so that a stage of the network seldom runs for nothing. Those with a teacher go by themselves.
     """
-    kinds = np.array([0 if e.teaches_triggers and e.taught is None else e.stages for e in examples])
+    kinds = np.array([_kind(example) for example in examples])
     lengths = np.array([len(example.window.ids) for example in examples])
     groups: list[list[Example]] = []
     kind = None
@@ -57,6 +58,22 @@ def group(
         kind = kinds[index]
         groups[-1].append(examples[index])
     return [groups[index] for index in random.permutation(len(groups))]
+
+
+def _kind(example: Example) -> int:
+    if example.taught is not None:
+        return -1 - example.stages
+    return 0 if example.teaches_triggers else example.stages
+
+
+def alike(shapes: Iterable[tuple[int, ...]], pieces: int) -> Iterator[list[int]]:
+    """Indices in batches of one shape, which need no padding. A shape begins with its pieces."""
+    numbers = defaultdict(list)
+    for number, shape in enumerate(shapes):
+        numbers[shape].append(number)
+    for shape, own in numbers.items():
+        size = max(1, pieces // shape[0])
+        yield from (own[start : start + size] for start in range(0, len(own), size))
 
 
 class Collator:

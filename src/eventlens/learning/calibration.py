@@ -8,11 +8,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from eventlens.data.windows import Floats
-from eventlens.detection.triggers import NO_EVENT
+from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT, decode_triggers
 from eventlens.learning.examples import IGNORED, Example
 from eventlens.learning.network import Network
 
 _PRIOR = 4.0  # Holds both numbers near "no change" when dev is small, or has no mistake.
+_LEAST = 0.1  # No threshold is lower.
 
 
 def calibrate(network: Network, words: Sequence[tuple[Example, Floats]]) -> None:
@@ -20,13 +21,17 @@ def calibrate(network: Network, words: Sequence[tuple[Example, Floats]]) -> None
 
     Folded into the head, they cost nothing, and explanations add up to the calibrated score.
     """
-    complete = [(example.classes, own) for example, own in words if example.has_negatives]
-    if not complete:
+    found = [
+        (own[trigger.words.start], trigger._replace(score=1.0) in gold)
+        for example, own in words
+        for gold in [example.triggers()]
+        for trigger in decode_triggers(own, example.window.owned, _LEAST)
+        if example.has_negatives and example.classes[trigger.words.start] != IGNORED
+    ]
+    if not found:
         return
-    classes, probabilities = (
-        torch.from_numpy(np.concatenate(p)) for p in zip(*complete, strict=True)
-    )
-    scale, shift = fit_scaling(probabilities.clamp(min=1e-30).log(), classes)
+    probabilities, right = (torch.from_numpy(np.array(side)) for side in zip(*found, strict=True))
+    scale, shift = fit_scaling(probabilities.clamp(min=1e-30).log(), right)
     head = network.tagger.head
     with torch.no_grad():
         head.weight *= scale
@@ -35,16 +40,18 @@ def calibrate(network: Network, words: Sequence[tuple[Example, Floats]]) -> None
 
 
 @torch.enable_grad()
-def fit_scaling(logits: Tensor, classes: Tensor) -> tuple[float, float]:
-    """The factor on `logits` [words, classes] and the shift that make `classes` likeliest."""
+def fit_scaling(logits: Tensor, right: Tensor) -> tuple[float, float]:
+    """The factor on `logits` [triggers, classes], and the shift, with which the likeliest type's
+    probability best foretells whether a trigger is `right` [triggers] in span and type."""
     change = torch.zeros(2, requires_grad=True)
     no_event = torch.arange(logits.shape[1]) == NO_EVENT
-    optimiser = torch.optim.LBFGS([change], max_iter=12, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS([change], line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimiser.zero_grad()
         scaled = logits * change[0].exp() + change[1] * no_event
-        total = functional.cross_entropy(scaled, classes, ignore_index=IGNORED, reduction="sum")
+        scores = scaled.softmax(-1)[:, FIRST_TYPE:].amax(1)
+        total = functional.binary_cross_entropy(scores, right.float(), reduction="sum")
         total = total + _PRIOR * change.square().sum()
         total.backward()  # type: ignore[no-untyped-call]
         return total

@@ -7,7 +7,7 @@ import numpy as np
 
 from eventlens.data.account import Account
 from eventlens.data.records import ANY_TYPE, Argument, Document, Event
-from eventlens.data.windows import Bools, Floats, Ints, Splitter, Window
+from eventlens.data.windows import Bools, Floats, Ints, Placement, Splitter, Window
 from eventlens.detection.arguments import RoleSpan
 from eventlens.detection.config import ModelConfig
 from eventlens.detection.oracle import with_gold_arguments
@@ -86,15 +86,14 @@ class ExampleMaker:
         tagging = not self._settings.freeze_triggers and (
             document.labelled or self._settings.partial_triggers
         )
-        waiting = sorted(document.events, key=lambda event: event.start)[::-1]
+        events_in = Placement(document.text, document.events)
         windows = self._splitter.windows(document.text)
         windows = windows if self._inform is None else map(self._inform, windows)
         for window in with_gold_arguments(windows, document) if self._config.is_oracle else windows:
             negatives = tagging and document.labelled
             classes = np.full(len(window), NO_EVENT if negatives else IGNORED, np.int64)
             targets = []
-            while waiting and waiting[-1].start < window.ends[window.owned.stop - 1]:
-                event = waiting.pop()
+            for event in events_in(window):
                 trigger = self._trigger(document, window, event)
                 if trigger is None:
                     continue
@@ -110,7 +109,7 @@ class ExampleMaker:
                     targets.append(EventTarget(trigger, arguments, event.happened))
             classes[: window.owned.start] = classes[window.owned.stop :] = IGNORED
             yield Example(window, classes, targets)
-        for event in waiting:
+        for event in events_in.without_a_word:
             self.account.note("triggers hold no word and are left out", document, event)
 
     def _trigger(self, document: Document, window: Window, event: Event) -> Trigger | None:

@@ -17,6 +17,7 @@ from eventlens.learning.network import Network
 from eventlens.learning.operators import OPSET, Attention, Int8Embedding, Int8Linear, Lstm
 from eventlens.learning.quantisation import quantised_modules
 from eventlens.learning.reader import best_roles
+from eventlens.learning.recurrent import BothWays
 
 _PREFIX = "network."
 
@@ -51,7 +52,7 @@ def traceable(network: Network, *, int8: bool) -> Network:
         twin = Int8Linear(module) if isinstance(module, nn.Linear) else Int8Embedding(module)
         network.set_submodule(name, twin)
     for name, other in list(network.named_modules()):
-        if isinstance(other, nn.LSTM):
+        if isinstance(other, BothWays):
             network.set_submodule(name, Lstm(other))
         elif network.tagger.is_bert and name.endswith(".attention.self"):
             network.set_submodule(name, Attention(other))

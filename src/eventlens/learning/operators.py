@@ -5,7 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from eventlens.learning.quantisation import INPUT_LEVELS, input_range, quantise
+from eventlens.learning.quantisation import INPUT_LEVELS, Grid, grid_of, input_range, quantise
+from eventlens.learning.recurrent import BothWays
 
 OPSET = 23
 _symbolic: Any = torch.onnx.ops.symbolic
@@ -16,26 +17,32 @@ class Int8Linear(nn.Module):
         super().__init__()
         self.weight, self.scale = map(nn.Buffer, quantise(linear))
         self.bias: Tensor | None = linear.bias
+        self.grid = grid_of(linear)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        largest = input_range(vectors)
-        step, zero = torch.tensor(1 / INPUT_LEVELS), torch.tensor(128, dtype=torch.uint8)
+        if self.grid is not None:
+            return self._product(vectors, self.grid, self.bias)
+        largest = input_range(vectors)  # If it is 0, so is the result, whatever 0 / 0 rounds to.
+        result = self._product(vectors / largest, Grid(1 / INPUT_LEVELS, 128), None) * largest
+        return result if self.bias is None else result + self.bias
+
+    def _product(self, vectors: Tensor, grid: Grid, bias: Tensor | None) -> Tensor:
+        step, zero = torch.tensor(grid.step), torch.tensor(grid.zero, dtype=torch.uint8)
         levels = _symbolic(
             "QuantizeLinear",
-            (vectors / largest, step, zero),
+            (vectors, step, zero),
             dtype=torch.uint8,
             shape=vectors.shape,
             version=OPSET,
         )
         product: Tensor = _symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            (levels, self.weight, step, self.scale, zero),
+            (levels, self.weight, step, self.scale, zero, *(() if bias is None else (None, bias))),
             dtype=torch.float32,
             shape=(*vectors.shape[:-1], self.weight.shape[1]),
             version=1,
         )
-        result = product * largest
-        return result if self.bias is None else result + self.bias
+        return product
 
 
 class Int8Embedding(nn.Module):
@@ -49,29 +56,28 @@ class Int8Embedding(nn.Module):
 
 
 class Lstm(nn.Module):
-    """ONNX's own LSTM operator: the exporter would fix the number of words in the graph."""
+    """ONNX's own operator, for sequences without padding. The exporter would fix their length."""
 
-    def __init__(self, lstm: nn.LSTM) -> None:
+    def __init__(self, layer: BothWays) -> None:
         super().__init__()
-        for name, parameter in lstm.named_parameters():
-            self.register_parameter(name, parameter)
-        self.size = lstm.hidden_size
+        self.forwards, self.backwards = layer.forwards, layer.backwards
 
-    def forward(self, vectors: Tensor) -> tuple[Tensor]:
+    def forward(self, vectors: Tensor, _: Tensor) -> Tensor:
+        size, ways = self.forwards.hidden_size, (self.forwards, self.backwards)
         # PyTorch orders the gates input, forget, cell, output; ONNX input, output, forget, cell.
         inputs, recurrent, *biases = (
-            torch.unflatten(parameter, 0, (4, -1))[[0, 3, 1, 2]].flatten(0, 1)[None]
-            for parameter in self.parameters()
+            torch.unflatten(torch.stack(pair), 1, (4, -1))[:, [0, 3, 1, 2]].flatten(1, 2)
+            for pair in zip(*(way.parameters() for way in ways), strict=True)
         )
         states: Tensor = _symbolic(
             "LSTM",
             (vectors.transpose(0, 1), inputs, recurrent, torch.cat(biases, 1)),
-            {"hidden_size": self.size},
+            {"hidden_size": size, "direction": "bidirectional"},
             dtype=torch.float32,
-            shape=(vectors.shape[1], 1, vectors.shape[0], self.size),
+            shape=(vectors.shape[1], 2, vectors.shape[0], size),
             version=OPSET,
         )
-        return (states.squeeze(1).transpose(0, 1),)
+        return states.permute(2, 0, 1, 3).flatten(2)
 
 
 class Attention(nn.Module):

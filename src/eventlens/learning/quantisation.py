@@ -1,6 +1,7 @@
 """The encoder's weights in int8."""
 
 import copy
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -43,15 +44,29 @@ def dequantise(module: nn.Linear | nn.Embedding, levels: Tensor, scale: Tensor) 
 
 def input_range(vectors: Tensor) -> Tensor:
     """Each row has its own, so that a result never depends on its batch."""
-    return vectors.abs().amax(-1, keepdim=True).clamp(min=1e-6)
+    return vectors.abs().amax(-1, keepdim=True)
+
+
+class Grid(NamedTuple):
+    """Fixed levels for a matrix's input: level n of 256 stands for (n - zero) × step."""
+
+    step: float
+    zero: int
+
+
+def grid_of(module: nn.Module) -> Grid | None:
+    """A matrix that was given one needs no range for each row, which saves five operators."""
+    return getattr(module, "grid", None)
 
 
 @torch.no_grad()
 def rounded(network: Network) -> Network:
     """A copy that makes the rounding errors of the exported int8 model, to measure their cost."""
 
-    def round_input(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-        step = input_range(inputs[0]) / INPUT_LEVELS
+    def round_input(module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+        if grid := grid_of(module):
+            return (inputs[0] / grid.step).round().clamp(-grid.zero, 255 - grid.zero) * grid.step
+        step = input_range(inputs[0]).clamp(min=1e-6) / INPUT_LEVELS
         return (inputs[0] / step).round() * step
 
     network = copy.deepcopy(network)

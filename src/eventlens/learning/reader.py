@@ -91,7 +91,7 @@ class EventReader(nn.Module):
         pair = torch.where((gap >= 0) & (words < lengths[:, None, None]), pair, _IMPOSSIBLE)
 
         total = inside.cumsum(-1)
-        mean = (total[:, :, None] - (total - inside)[..., None]) / (gap.abs() + 1)
+        mean = (total[:, :, None] - (total - inside)[..., None]) * (1 / (gap.abs() + 1))
         logits: Tensor = first[..., None] + last[:, :, None] + mean + pair[:, None]
         return logits
 

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+
 from eventlens.data.records import ANY_TYPE, Document
 from eventlens.detection import folder as files
 from eventlens.detection.config import Dataset, EventType
@@ -13,9 +15,10 @@ from eventlens.errors import InputError, UsageError
 from eventlens.learning.lesson import Lesson, set_aside
 from eventlens.learning.run import train_network
 from eventlens.learning.saliency.members import train_ensemble
-from eventlens.learning.settings import ENSEMBLES, Settings
+from eventlens.learning.settings import BUILT_IN_NAME, DEFAULT_LAYERS, ENSEMBLES, Settings
 
 _TYPES_SHOWN = 8
+_FEW_EVENTS = 10_000
 _log = logging.getLogger(__name__)
 
 
@@ -53,7 +56,7 @@ def train(
         Dataset(name, len(part), sum(len(document.events) for document in part))
         for name, part in data.items()
     )
-    lesson = Lesson(documents, dev, settings, datasets, types)
+    lesson = Lesson(documents, dev, _with_start(settings, documents), datasets, types)
     if settings.architecture == "dmbert":
         events = [event for document in documents for event in document.events]
         if unused := sum(bool(e.arguments) or e.happened is not None for e in events):
@@ -68,6 +71,24 @@ def train(
     else:
         train_network(lesson, folder)
     return folder
+
+
+def _with_start(settings: Settings, documents: Sequence[Document]) -> Settings:
+    """Few labels of the built-in model's own types go further from it than from the encoder."""
+    chosen = settings.start_from, settings.encoder, settings.layers, settings.trigger_layers
+    types = [e.type for document in documents for e in document.events if e.type != ANY_TYPE]
+    if any(chosen) or settings.architecture != "tagger" or len(types) > _FEW_EVENTS:
+        return settings
+    known = set(files.ModelFolder().config.type_names)
+    if 2 * sum(name in known for name in types) < len(types):
+        return settings
+    _log.warning(
+        "Starting from the built-in model, which has most of these types. Its licence, CC BY-SA "
+        "4.0, passes to yours, and it has seen MAVEN's and FrameNet's training text. "
+        "--layers %d starts from the plain encoder instead.",
+        DEFAULT_LAYERS,
+    )
+    return msgspec.structs.replace(settings, start_from=BUILT_IN_NAME)
 
 
 def _say_what_was_read(documents: Sequence[Document]) -> None:

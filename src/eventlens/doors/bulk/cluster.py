@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any
 
@@ -58,10 +58,6 @@ def _cores(ray: Any) -> int:
 
 @contextmanager
 def _connected(address: str | None, workers: int) -> Iterator[Any]:
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if address is None:
-        # Ray reads this as it is imported. It is its one way to listen on loopback alone.
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
     import ray.data
 
@@ -72,11 +68,12 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
     # "local" keeps RAY_ADDRESS, or a cluster that is running here, from being given the text.
     own = {"address": "local", "num_cpus": workers, "include_dashboard": False}
     try:
-        ray.init(
-            **(own if address is None else {"address": address}),
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-        )
+        with _private(loopback=address is None):
+            ray.init(
+                **(own if address is None else {"address": address}),
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+            )
     except (ConnectionError, ValueError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
         raise UsageError(f"no Ray at {address or 'hand'} ({cause}). Check --address.") from None
@@ -84,3 +81,16 @@ def _connected(address: str | None, workers: int) -> Iterator[Any]:
         yield ray
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _private(*, loopback: bool) -> Iterator[None]:
+    """What Ray is to start under. Its one way to listen on loopback alone is meant for macOS."""
+    from unittest.mock import patch
+
+    switch = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
+    with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"), ExitStack() as patches:
+        if loopback:
+            os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # For its other processes.
+            patches.enter_context(patch(switch, False))
+        yield

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import filelock
 import msgspec
 
 from eventlens.data.excerpts import printable
@@ -66,6 +65,8 @@ class Store:
 @contextmanager
 def open_store(folder: Path, format: str, run: dict[str, Any]) -> Iterator[Store]:
     """`run` has all that results depend on, by the names that a refusal gives."""
+    import filelock  # It brings asyncio, which would slow every command's start.
+
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder}: is a file. Name a folder for the parts.")
     folder.mkdir(parents=True, exist_ok=True)

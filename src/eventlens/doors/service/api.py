@@ -22,8 +22,14 @@ MAX_BATCH = 10_000
 
 
 def make_app(detector: Detector, policy: Policy) -> FastAPI:
-    # The usual pages of documentation load their scripts from elsewhere.
-    app = FastAPI(title="eventlens", version=eventlens.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="eventlens",
+        version=eventlens.__version__,
+        docs_url=None,  # These two pages load their scripts from elsewhere.
+        redoc_url=None,
+        # The environment could otherwise have queries and errors' messages sent to a collector.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.add_middleware(Guard, policy=policy)
     detecting = Lane(detector.threads + 1, policy.max_queue, policy.body_bytes)
     explaining = Lane(2, policy.max_queue, int(policy.body_bytes * EXPLAINED_SHARE))

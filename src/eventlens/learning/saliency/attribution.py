@@ -1,6 +1,5 @@
 """Word saliency (Eq. 3 and 4): integrated gradients of the sentence classifier, in batches."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from eventlens.data.windows import Floats, Window
 from eventlens.detection.config import Attributing
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.explanation.integrated import completeness_gap, quadrature
+from eventlens.learning.batches import alike
 from eventlens.learning.network import Network
 from eventlens.learning.saliency.classifier import chosen_logits, sentence_logits
 
@@ -61,15 +61,10 @@ def attribute(
     A batch holds windows of one length with equally many types, so nothing is padded. A window's
     types share the forward pass.
     """
-    alike = defaultdict(list)
-    for number, (window, types) in enumerate(questions):
-        alike[len(window.ids), len(types)].append(number)
-    for (pieces, _), numbers in alike.items():
-        size = max(1, BATCH_PIECES // (pieces * how.steps))
-        for start in range(0, len(numbers), size):
-            batch = numbers[start : start + size]
-            answers = _attribute(network, mask_id, [questions[n] for n in batch], how)
-            yield list(zip(batch, answers, strict=True))
+    shapes = ((len(window.ids) * how.steps, len(types)) for window, types in questions)
+    for batch in alike(shapes, BATCH_PIECES):
+        answers = _attribute(network, mask_id, [questions[n] for n in batch], how)
+        yield list(zip(batch, answers, strict=True))
 
 
 @torch.enable_grad()

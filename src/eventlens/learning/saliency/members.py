@@ -149,7 +149,10 @@ def _joined(
     # The second member's features decide whether the dev windows are given gold arguments.
     seen_as = msgspec.structs.replace(config, features=last.features)
     make = ExampleMaker(seen_as, members[0].splitter(), lesson.settings, inform)
-    dev, ensemble = [e for e in make(lesson.dev) if e.teaches_triggers], Ensemble(config, members)
+    dev, ensemble = (
+        [e for e in make(lesson.dev) if e.teaches_triggers],
+        Ensemble(config, members, "cpu"),
+    )
     f1, threshold = best_for_triggers([(e, ensemble.tag(e.window)[0]) for e in dev])
     _log.info("The two together, on dev: triggers %.1f", f1)
     start = lesson.settings.starting_model()

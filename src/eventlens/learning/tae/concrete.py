@@ -16,7 +16,7 @@ Losses = Callable[[Network], tuple[Tensor, Tensor]]
 
 _TEMPERATURE, _STRETCH = 0.4, 0.1
 _HIDDEN = 64
-_RATE, _DUAL_RATE = 3e-3, 0.05
+_DUAL_RATE = 0.05
 
 
 def new_network(inputs: int, gates: int) -> Network:
@@ -43,17 +43,24 @@ def open_chance(logits: Tensor) -> Tensor:
 
 @torch.enable_grad()
 def learn(
-    network: Network, losses: Losses, bound: float, steps: int, title: str
+    network: Network,
+    losses: Losses,
+    bound: float,
+    steps: int,
+    title: str,
+    *,
+    rate: float = 3e-3,
+    log_multiplier: float = 0.0,
 ) -> dict[str, Floats]:
     """The multiplier on what is bounded rises while that is over its bound, and falls below it."""
     weights = [weight.requires_grad_() for weight in network.values()]
-    optimiser, log_multiplier = torch.optim.Adam(weights, _RATE), 0.0
+    optimiser = torch.optim.Adam(weights, rate)
     with progress_bar(steps, title, "step") as bar:
         for step in range(steps):
             objective, bounded = losses(network)
             multiplier = math.exp(log_multiplier)
             ((objective + multiplier * bounded) / (1 + multiplier)).backward()  # type: ignore[no-untyped-call]
-            optimiser.param_groups[0]["lr"] = _RATE * min(1, 2 * (1 - step / steps))
+            optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
             optimiser.step()
             optimiser.zero_grad()
             excess = float(np.clip(bounded.item() / bound - 1, -1, 1))

@@ -23,22 +23,25 @@ function shifted(before, after) {
   };
 }
 
+let typing;
 const inspector = {
   first: null, // The question as it was opened, with its answer.
   now: null, // The latest that was answered.
+  origin: null, // The sentence in the list that it was opened from.
   asked: 0,
 
   async open(question, origin) {
     this.origin?.closest(".el-event").removeAttribute("aria-current");
     (this.origin = origin).closest(".el-event").setAttribute("aria-current", "true");
-    this.first = null;
+    [this.first, this.now] = [null, { ...question, hide: [] }];
     element("sentence").value = question.text;
-    await this.show({ ...question, hide: [] });
+    await this.show(this.now);
     element("question").focus({ preventScroll: true });
   },
 
   async show(question) {
     const turn = ++this.asked;
+    clearTimeout(typing);
     try {
       const [{ html, word, detected, ...facts }] = await Promise.all([
         ask("page/inspect", question).then((response) => response.json()),
@@ -80,10 +83,10 @@ const inspector = {
     element("inspector").hidden = true;
     this.origin?.closest(".el-event").removeAttribute("aria-current");
     this.origin?.focus();
+    this.origin = null;
   },
 };
 
-let typing;
 element("sentence").addEventListener("input", ({ target: { value: text } }) => {
   clearTimeout(typing);
   typing = setTimeout(() => {
@@ -102,9 +105,9 @@ element("answer").addEventListener("click", ({ target }) => {
 });
 element("as-type").addEventListener("change", ({ target }) => inspector.show({ ...inspector.now, type: target.value }));
 element("reset").addEventListener("click", () => {
-  clearTimeout(typing);
-  element("sentence").value = inspector.first.text;
-  inspector.show(inspector.first);
+  const question = inspector.first ?? inspector.now;
+  element("sentence").value = question.text;
+  inspector.show(question);
 });
 element("close").addEventListener("click", () => inspector.close());
 addEventListener("keydown", ({ key }) => key === "Escape" && !element("inspector").hidden && inspector.close());

@@ -1,0 +1,35 @@
+"""Fixes the int8 levels of some matrices' inputs, so that detection need not find their range."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from eventlens.detection.config import ModelConfig
+from eventlens.learning.examples import Example
+from eventlens.learning.network import Network
+from eventlens.learning.quantisation import Grid, quantised_modules
+from recipes.prune import inputs_of
+
+_WHOLE = 0.999  # The share of vectors that are clipped nowhere. The rest would make levels coarse.
+
+
+@torch.no_grad()
+def fix_grids(network: Network, config: ModelConfig, sample: Sequence[Example]) -> None:
+    """In the tagger, only after attention. Its other inputs have outliers, and fixed levels for
+    them would add enough noise to a score to blur its word weights."""
+
+    def ends(rows: Tensor) -> Tensor:
+        return torch.stack([-rows.amin(1), rows.amax(1)], 1)
+
+    matrices = [
+        module
+        for name, module in quantised_modules(network).items()
+        if isinstance(module, nn.Linear)
+        and (name.startswith("reader") or "attention.output" in name)
+    ]
+    seen = inputs_of(matrices, network.eval(), config, sample, ends, masking=0.3)
+    for matrix, own in zip(matrices, seen, strict=True):
+        below, above = own.quantile(_WHOLE, 0).clamp(min=0).tolist()
+        step = (below + above) / 255
+        vars(matrix)["grid"] = Grid(step, round(below / step))

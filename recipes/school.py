@@ -1,0 +1,109 @@
+"""The teachers, what they say about the training text, and students cut from the first of them.
+
+Everything slow is kept in a work folder, so that a run can be resumed.
+"""
+
+import copy
+import random
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from eventlens import Document, Settings
+from eventlens.data.windows import Floats
+from eventlens.detection.config import ModelConfig
+from eventlens.detection.folder import CONFIG, ModelFolder
+from eventlens.detection.parallel import ordered_map
+from eventlens.detection.pipeline import Pipeline
+from eventlens.learning.examples import Example, ExampleMaker
+from eventlens.learning.network import Network
+from eventlens.learning.training import train
+from eventlens.learning.weights import load_network
+from recipes.labels import gather
+from recipes.prune import Shape, prune
+
+JOINT = "joint"
+_QUICK = {"epochs": 2, "learning_rate": 4e-4, "calibrate": False}
+TEACHERS = {
+    # Triggers, roles and `happened`, from all the labels. The others learn from maven/train.
+    JOINT: Settings(
+        trigger_layers=3,
+        partial_triggers=False,  # FrameNet marks words that MAVEN does not count as events.
+        epochs=2,
+        learning_rate=2e-4,
+        head_learning_rate=1.5e-3,
+        batch_pieces=704,
+        rare_weight=0.15,
+        calibrate=False,
+        precision="int8",
+    ),
+    "lstm": Settings(architecture="lstm", **_QUICK),  # type: ignore[arg-type]
+    "split": Settings(architecture="saliency-split", layers=2, **_QUICK),  # type: ignore[arg-type]
+}
+_SAMPLE = 800
+
+
+class School:
+    def __init__(self, data: Path, work: Path) -> None:
+        self.labels, self.work = gather(data), work
+        self.joint = self.teacher(JOINT)
+        self.splitter = self.joint.splitter()
+        self.examples, self._pruned = cache(self._examples), cache(self._prune)
+        self.dev = self.make(self.labels.dev)
+        self.trigger_dev = [example for example in self.dev if example.teaches_triggers]
+
+    def teacher(self, name: str) -> ModelFolder:
+        folder, labels = self.work / name, self.labels
+        if not (folder / CONFIG).exists():
+            joint = name == JOINT
+            train(
+                labels.titled() if joint else {"maven/train": labels.sets["maven"]},
+                folder,
+                dev=[document for document in labels.dev if joint or document.labelled],
+                settings=TEACHERS[name],
+                types=labels.types if joint else (),
+            )
+        return ModelFolder(folder)
+
+    def make(self, documents: Sequence[Document], *, partial: bool = False) -> list[Example]:
+        """With `partial`, documents whose labels are not complete teach their triggers too."""
+        settings = Settings(partial_triggers=partial)
+        return ExampleMaker(self.joint.config, self.splitter, settings)(documents)
+
+    def views(self, key: str, examples: Sequence[Example], teachers: Sequence[str]) -> list[Floats]:
+        """The teachers' mean probabilities [words, classes] for the examples that `key` names."""
+        mean = sum(self._view(key, examples, name) / len(teachers) for name in teachers)
+        return np.split(mean, np.cumsum([len(example.window) for example in examples])[:-1])
+
+    def student(self, shape: Shape) -> tuple[Network, ModelConfig]:
+        return copy.deepcopy(self._pruned(shape))
+
+    def sample(self) -> list[Example]:
+        """Training sentences of both kinds, on which to watch a network's activations."""
+        choose = random.Random(0).sample
+        return [e for key in ("maven", "exemplars") for e in choose(self.examples(key), _SAMPLE)]
+
+    def _examples(self, key: str) -> list[Example]:
+        examples = self.make(self.labels.sets[key])
+        return [example for example in examples if example.events or example.teaches_triggers]
+
+    def _prune(self, shape: Shape) -> tuple[Network, ModelConfig]:
+        network = load_network(self.joint)
+        return network, prune(network, self.joint.config, self.sample(), shape)
+
+    def _view(self, key: str, examples: Sequence[Example], name: str) -> Floats:
+        file = self.work / f"{name}.{key}.safetensors"
+        if not file.exists():
+            pipeline = Pipeline(self.teacher(name))
+            rows = ordered_map(
+                lambda example: pipeline.network.tag(example.window)[0].astype(np.float16),
+                examples,
+                threads=pipeline.threads,
+                chunk=64,
+            )
+            save_file({"probabilities": np.concatenate(list(rows))}, file)
+        view: Floats = load_file(file)["probabilities"]
+        return view
