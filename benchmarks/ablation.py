@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -33,12 +33,16 @@ from recipes.teaching import relocated, taught
 
 _RARE = 60  # Events in maven/train.
 _EXEMPLARS = 15_000
-_Scores = tuple[float, float]
+
+
+class _Scores(NamedTuple):
+    micro: float
+    macro: float
 
 
 def scores(words: Sequence[tuple[Example, Floats]]) -> _Scores:
     tally = trigger_tally(words, best_for_triggers(words)[1])
-    return tally.micro().f1, tally.macro().f1
+    return _Scores(tally.micro().f1, tally.macro().f1)
 
 
 def with_neighbours(examples: Sequence[Example]) -> list[Example]:
@@ -81,7 +85,8 @@ class Ablation:
         """For rare types: FrameNet's examples of each word, and those words in the definition."""
         labels = self.school.labels
         counts = Counter(event.type for d in labels.sets["maven"] for event in d.events)
-        documents, stems = [], set()
+        documents: list[Document] = []
+        stems: set[tuple[str, str]] = set()
         for document in labels.sets["exemplars"]:
             rare = [Event(type=e.type, start=e.start, end=e.end) for e in document.events]
             rare = [event for event in rare if counts[event.type] < _RARE]

@@ -51,9 +51,10 @@ def score(model: Path, gold: Sequence[Document], types: Sequence[str] | None) ->
     return eventlens.evaluate(scored(gold), scored(detector.pipe(gold, arguments=False)))
 
 
-def row(corpus: Corpus, size: str, start: str) -> list[str]:
-    name = f"{start}-{size}"
-    model = (corpus if size == "all" else first(corpus, int(size))).model(name, **STARTS[start])
+def row(corpus: Corpus, size: str, start: str, epochs: int | None) -> list[str]:
+    name = f"{start}-{size}" + (f"-{epochs}" if epochs else "")
+    options = STARTS[start] | {"epochs": epochs}
+    model = (corpus if size == "all" else first(corpus, int(size))).model(name, **options)
     types = PHEE_SCORED if corpus.work.name == "phee" else None
     cells = []
     for split, gold in (("dev", corpus.dev), ("test", corpus.test)):
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("--phee", nargs="*", default=["100", "300", "1000", "all"], metavar="SIZE")
     parser.add_argument("--geneva", nargs="*", default=["100", "all"], metavar="SIZE")
     parser.add_argument("--starts", nargs="+", choices=STARTS, default=list(STARTS))
+    parser.add_argument("--epochs", type=int, help="default: as `train` chooses")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("eventlens").setLevel(logging.INFO)
@@ -80,7 +82,12 @@ def main() -> None:
     )
     print_table(
         ["Labels", "Sentences", "From", "Dev: triggers", "roles", "Test: triggers", "roles"],
-        [row(c, size, start) for c, sizes in corpora for size in sizes for start in options.starts],
+        [
+            row(c, size, start, options.epochs)
+            for c, sizes in corpora
+            for size in sizes
+            for start in options.starts
+        ],
     )
 
 

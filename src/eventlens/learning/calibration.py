@@ -34,9 +34,8 @@ def calibrate(network: Network, words: Sequence[tuple[Example, Floats]]) -> None
     scale, shift = fit_scaling(probabilities.clamp(min=1e-30).log(), right)
     head = network.tagger.head
     with torch.no_grad():
-        head.weight *= scale
-        head.bias *= scale
-        head.bias[NO_EVENT] += shift
+        head.weight.mul_(scale)
+        head.bias.mul_(scale)[NO_EVENT] += shift
 
 
 @torch.enable_grad()

@@ -67,8 +67,9 @@ def fit(
         return group(examples, settings.batch_pieces, np.random.default_rng([settings.seed, epoch]))
 
     per_epoch = len(epoch_groups(0))
-    # Small data needs more passes to give the heads enough steps.
-    epochs = settings.epochs or min(30, max(4, math.ceil(800 / per_epoch)))
+    # Small data needs more passes to give the heads enough steps, and many roles need more still.
+    enough = max(800, 8 * len(config.role_names))
+    epochs = settings.epochs or min(30, max(4, math.ceil(enough / per_epoch)))
     steps = epochs * per_epoch
     if state.restore():
         _log.info("Resuming at step %d of %d.", state.progress.step, steps)

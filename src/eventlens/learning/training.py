@@ -18,7 +18,7 @@ from eventlens.learning.saliency.members import train_ensemble
 from eventlens.learning.settings import BUILT_IN_NAME, DEFAULT_LAYERS, ENSEMBLES, Settings
 
 _TYPES_SHOWN = 8
-_FEW_EVENTS = 10_000
+_FEW_EVENTS = 2000
 _log = logging.getLogger(__name__)
 
 
