@@ -65,14 +65,15 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["size", "ray"])
     arguments.add_argument("--sentences", type=int, default=1_000_000)
+    arguments.add_argument("--longest", type=int, help="characters, of the sentences run by size")
     options = arguments.parse_args()
     texts = [document.text for document in eventlens.read(options.data / "maven/test.jsonl.gz")]
     model = model_option(options.model)
     print(machine())
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        small = corpus(folder / "small.jsonl", texts, 3 * len(texts))
         if options.only != "size":
+            small = corpus(folder / "small.jsonl", texts, 3 * len(texts))
             one = corpus(folder / "one.jsonl", texts, 1)
             runs = {
                 f"{engine}, {size}": run(file, folder / (engine + size), "--engine", engine, *model)
@@ -81,6 +82,8 @@ def main() -> None:
             }
             report("With arguments", runs)
         if options.only != "ray":
+            texts = [text for text in texts if len(text) <= (options.longest or len(text))]
+            small = corpus(folder / "small.jsonl", texts, options.sentences // 20)
             large = corpus(folder / "large.jsonl", texts, options.sentences)
             flags = ["--no-arguments", *model]
             runs = {"small": run(small, folder / "small", *flags)}

@@ -35,6 +35,8 @@ def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
     if torch.cpu.get_capabilities().get("avx512_bf16"):
         half, batch = peer.rate(sample, torch.bfloat16)
         rates[f"BERT-base pipeline, bf16, warm, batches of {batch}"] = half
+    quick, batch = peer.int8_rate(sample, folder)
+    rates[f"BERT-base, int8 on ONNX Runtime, the network alone, batches of {batch}"] = quick
     path = corpus(folder / "sentences.jsonl", texts, len(texts))
     for mode, flags in _MODES.items():
         rates[f"`detect`, {mode}, whole process"] = len(texts) / process_seconds(
@@ -47,6 +49,9 @@ def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
     )
     detector = eventlens.load(model)
     rates["Python `pipe`, with arguments"] = len(part) / seconds(lambda: list(detector.pipe(part)))
+    rates["Python `explain_all`, with arguments"] = len(sample) / seconds(
+        lambda: list(detector.explain_all(sample))
+    )
     rates["Python `detect`, with arguments, a call a sentence"] = len(sample) / seconds(
         lambda: [detector.detect(text) for text in sample]
     )

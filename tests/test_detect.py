@@ -153,6 +153,16 @@ def test_wrong_input_is_named(detector, call):
         call(detector)
 
 
+def test_evaluate_in_one_pass_scores_what_detect_and_complete_give(detector):
+    gold = [d.with_events(d.events[::2]) for d in eventlens.load(min_score=0.1).pipe(NEWS)]
+    scores = detector.evaluate(gold)
+    stored = eventlens.evaluate(gold, detector.pipe(gold))
+    assert (scores.micro, scores.arguments) == (stored.micro, stored.arguments)
+    assert 0 < scores.micro.f1 < 100
+    given = eventlens.evaluate(gold, detector.complete(gold)).arguments
+    assert scores.arguments_given_triggers == given
+
+
 def test_cuda_is_refused_where_it_would_not_be_used(monkeypatch):
     monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
     with pytest.raises(eventlens.UsageError, match="onnxruntime-gpu"):

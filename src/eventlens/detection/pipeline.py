@@ -158,28 +158,31 @@ class Pipeline:
             )
         return events
 
-    def given_triggers(self, document: Document) -> WindowJob:
-        """The job that keeps the document's own triggers and predicts all else about them."""
+    def given_triggers(self, document: Document, *, also_detect: bool = False) -> WindowJob:
+        """The job that keeps the document's own triggers and predicts all else about them.
+
+        With `also_detect`, the same passes give the window's predicted events too, and the
+        document's own are told from them by `detected` being false.
+        """
         known = (e for e in document.events if e.type == ANY_TYPE or e.type in self.type_index)
         events_in = Placement(document.text, known)
 
         def work(window: Window) -> list[Event]:
-            if not (own := events_in(window)):
+            if not (own := events_in(window)) and not also_detect:
                 return []
             tagged = self.tag(window)
-            triggers = [
-                self.trigger_at(window, tagged, event.start, event.end, event.type) for event in own
-            ]
-            return [
+            triggers = [self.trigger_at(window, tagged, e.start, e.end, e.type) for e in own]
+            read = self.describe(window, triggers + tagged.triggers * also_detect, tagged.vectors)
+            completed = [
                 msgspec.structs.replace(
                     event,
                     happened=found.happened,
                     arguments=() if event.type == ANY_TYPE else found.arguments,
+                    detected=event.detected and not also_detect,
                 )
-                for event, found in zip(
-                    own, self.describe(window, triggers, tagged.vectors), strict=True
-                )
+                for event, found in zip(own, read, strict=False)
             ]
+            return completed + read[len(own) :]
 
         return work
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -153,11 +154,16 @@ class Detector:
         whole = self.info.reads_events and any(
             e.arguments or e.happened is not None for e in events
         )
-        given = self.complete(documents) if whole else (None for _ in documents)
-        evaluator = Evaluator()
-        found = self._pipeline.detect_all(documents, arguments=whole, oracle=True)
-        for triple in zip(documents, found, given, strict=True):
-            evaluator.add(*triple)
+        evaluator, pipeline = Evaluator(), self._pipeline
+        both = partial(pipeline.given_triggers, also_detect=True)
+        results = (
+            pipeline.run(documents, both, oracle=True)
+            if whole
+            else pipeline.detect_all(documents, arguments=False, oracle=True)
+        )
+        for truth, found in zip(documents, results, strict=True):
+            given = found.with_events(event for event in found.events if not event.detected)
+            evaluator.add(truth, found, given if whole else None)
         return evaluator.result()
 
     def diagnose(

@@ -4,8 +4,6 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-import charset_normalizer
-
 from eventlens.data.records import Document
 from eventlens.errors import InputError
 
@@ -52,6 +50,8 @@ def decode(stream: io.BufferedReader, name: str) -> str:
 
 
 def _decoded(data: bytes, name: str) -> tuple[str, str]:
+    import charset_normalizer  # JSON and --text do not need it, and should start quickly.
+
     # Left to choose among all code pages, the library takes short Western text for other scripts.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False

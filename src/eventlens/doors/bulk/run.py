@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 
 import eventlens
-from eventlens.doors.bulk import cluster, local
 from eventlens.doors.bulk.parts import Part, cut
 from eventlens.doors.bulk.store import ERRORS, open_store
 from eventlens.doors.bulk.task import Task, model_checksums
@@ -50,6 +49,8 @@ def bulk(
 
     `options` are those of `Detector.pipe` or `explain_all`. A `Feed` has those of reading.
     """
+    from eventlens.doors.bulk import cluster, local
+
     feed = inputs if isinstance(inputs, Feed) else Feed(inputs)
     folder, detector = Path(output), detector or load()
     _check(feed, folder, format, engine, address)

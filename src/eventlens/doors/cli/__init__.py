@@ -1,5 +1,6 @@
 """The `eventlens` command. Exit status: 0 done, 1 some input failed, 2 wrong use."""
 
+import gc
 import io
 import logging
 import os
@@ -44,6 +45,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     # As an exception, a request to stop removes the unfinished output on its way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.freeze()  # What was imported stays for good; collecting it would only slow the exit.
     sys.exit(run(sys.argv[1:]))
 
 
