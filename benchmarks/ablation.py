@@ -3,15 +3,12 @@
 Each row is one epoch of a student cut from the joint teacher. WORK is that of `recipes.builtin`.
 """
 
-import argparse
-import logging
 import random
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,7 +16,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from benchmarks.common import kept, print_table
+from benchmarks.common import kept, print_table, training_parser
 from eventlens import Document, Event
 from eventlens.data.windows import Floats
 from eventlens.learning.batches import Collator
@@ -162,13 +159,9 @@ def rows(a: Ablation) -> dict[str, Callable[[], _Scores]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with maven/, framenet/ and factuality/")
-    parser.add_argument("work", type=Path, help="a folder for models; repeat the command to resume")
+    parser = training_parser(__doc__)
     parser.add_argument("--only", nargs="+", metavar="ROW")
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("eventlens").setLevel(logging.INFO)
     ablation = Ablation(School(options.data, options.work))
     measures = rows(ablation)
     print_table(

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import platform
 import re
 import subprocess
@@ -38,6 +39,18 @@ def parser(description: str | None) -> argparse.ArgumentParser:
         "data", type=Path, help="the folder with maven/, framenet/ and factuality/"
     )
     options.add_argument("--model", help="a model folder; default: the built-in model")
+    return options
+
+
+def training_parser(description: str | None) -> argparse.ArgumentParser:
+    """For a command that trains. Its progress is logged."""
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("data", type=Path, help="the folder with maven/, framenet/ and the rest")
+    options.add_argument(
+        "work", type=Path, help="a folder for models; repeat the command to resume"
+    )
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("eventlens").setLevel(logging.INFO)
     return options
 
 

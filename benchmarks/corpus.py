@@ -1,7 +1,6 @@
 """What the two papers' benchmarks share: a corpus, training options, and models kept in WORK."""
 
 import argparse
-import logging
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 
 import eventlens
+from benchmarks.common import training_parser
 from eventlens import Document, Settings
 from eventlens.detection.folder import CONFIG
 from eventlens.learning.lesson import Lesson
@@ -18,11 +18,7 @@ from eventlens.learning.run import is_trained
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
-    options = argparse.ArgumentParser(description=description)
-    options.add_argument("data", type=Path, help="the folder with maven/ and geneva/")
-    options.add_argument(
-        "work", type=Path, help="a folder for models; repeat the command to resume"
-    )
+    options = training_parser(description)
     options.add_argument(
         "--corpus",
         nargs=3,
@@ -34,8 +30,6 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     options.add_argument("--layers", type=int, help="default: 2, or all of a named encoder")
     options.add_argument("--epochs", type=int, default=2)
     options.add_argument("--learning-rate", type=float, help="default: 4e-4 on the small encoder")
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("eventlens").setLevel(logging.INFO)
     return options
 
 

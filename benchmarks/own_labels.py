@@ -3,8 +3,6 @@
 PHEE's types are new to the built-in model, and GENEVA's are its own. Repeat the command to resume.
 """
 
-import argparse
-import logging
 import random
 import shutil
 from collections.abc import Iterable, Sequence
@@ -13,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import eventlens
-from benchmarks.common import kept, print_table
+from benchmarks.common import kept, print_table, training_parser
 from benchmarks.corpus import Corpus, geneva, read
 from eventlens import Document, Evaluation, Settings
 from eventlens.learning.lesson import set_aside
@@ -66,16 +64,12 @@ def row(corpus: Corpus, size: str, start: str, epochs: int | None) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with phee/ and geneva/")
-    parser.add_argument("work", type=Path, help="a folder for the models")
+    parser = training_parser(__doc__)
     parser.add_argument("--phee", nargs="*", default=["100", "300", "1000", "all"], metavar="SIZE")
     parser.add_argument("--geneva", nargs="*", default=["100", "all"], metavar="SIZE")
     parser.add_argument("--starts", nargs="+", choices=STARTS, default=list(STARTS))
     parser.add_argument("--epochs", type=int, help="default: as `train` chooses")
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("eventlens").setLevel(logging.INFO)
     corpora = (
         (phee(options.data, options.work), options.phee),
         (geneva(options.data, options.work, Settings()), options.geneva),

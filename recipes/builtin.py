@@ -5,8 +5,6 @@ learns them again, its triggers from two teachers. It is scored on test, given i
 copied into the package. Run it again to resume.
 """
 
-import argparse
-import logging
 import shutil
 import tomllib
 from functools import partial
@@ -16,6 +14,7 @@ import msgspec
 
 import eventlens
 from benchmarks.accuracy import card_scores
+from benchmarks.common import training_parser
 from eventlens import Settings
 from eventlens.detection import folder as files
 from eventlens.detection.config import FORMAT_VERSION
@@ -96,13 +95,9 @@ def install(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with maven/, framenet/ and factuality/")
-    parser.add_argument("work", type=Path, help="a folder for the checkpoints and the models")
+    parser = training_parser(__doc__)
     parser.add_argument("--no-install", action="store_true", help="stop before test is scored")
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("eventlens").setLevel(logging.INFO)
     student = options.work / "student"
     if not (student / files.CONFIG).exists():
         train_student(School(options.data, options.work), student)

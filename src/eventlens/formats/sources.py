@@ -81,7 +81,9 @@ class Source:
         except InputError as error:
             yield error
         except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeError) as error:
-            yield InputError(f"{name}: damaged or cut short ({error}). Copy or save it again.")
+            yield InputError(
+                f"{name}: damaged or cut short ({error}). Copy it again, or save it as UTF-8."
+            )
         except OSError as error:
             yield InputError(f"{name}: {error.strerror}. Check the file and its permissions.")
 
