@@ -63,6 +63,8 @@ class Pipeline:
         self.is_oracle = any(network.config.is_oracle for network in folder.networks)
         self.type_index = {name: index for index, name in enumerate(self.config.type_names)}
         self.threads = threads or available_cores()
+        # With all cores in use, one more thread keeps them busy while another waits for Python.
+        self._spare = self.threads == available_cores() > 1
         self._inform = inform
 
     def windows(self, document: Document, *, oracle: bool = False) -> Iterator[Window]:
@@ -103,7 +105,7 @@ class Pipeline:
         first = (
             list(islice(waiting, 3)) if isinstance(documents, Sized) and len(documents) == 1 else []
         )
-        threads = 1 if 0 < len(first) < 3 else threads or self.threads
+        threads = 1 if 0 < len(first) < 3 else threads or self.threads + self._spare
         events: list[Event] = []
         for result in ordered_map(perform, chain(first, waiting), threads=threads, chunk=chunk):
             if isinstance(result, Document):
