@@ -51,7 +51,7 @@ def score(model: Path, gold: Sequence[Document], types: Sequence[str] | None) ->
 
 def row(corpus: Corpus, size: str, start: str, epochs: int | None) -> list[str]:
     name = f"{start}-{size}" + (f"-{epochs}" if epochs else "")
-    options = STARTS[start] | {"epochs": epochs}
+    options: dict[str, Any] = STARTS[start] | {"epochs": epochs}
     model = (corpus if size == "all" else first(corpus, int(size))).model(name, **options)
     types = PHEE_SCORED if corpus.work.name == "phee" else None
     cells = []

@@ -161,9 +161,9 @@ class Detector:
             if whole
             else pipeline.detect_all(documents, arguments=False, oracle=True)
         )
-        for truth, found in zip(documents, results, strict=True):
-            given = found.with_events(event for event in found.events if not event.detected)
-            evaluator.add(truth, found, given if whole else None)
+        for truth, result in zip(documents, results, strict=True):
+            given = result.with_events(event for event in result.events if not event.detected)
+            evaluator.add(truth, result, given if whole else None)
         return evaluator.result()
 
     def diagnose(
