@@ -75,8 +75,8 @@ def test_only_missing_parts_are_done_again(cli, folder, news, expected, caplog):
 
 
 def test_killed_at_ten_random_moments(detector, tmp_path):
-    file, folder = corpus(tmp_path / "many.jsonl", NEWS, 3000), tmp_path / "run"
-    command = [*CLI, "detect", file, "-o", f"{folder}/", "--no-arguments"]
+    file, folder = corpus(tmp_path / "many.jsonl", NEWS, 9000), tmp_path / "run"
+    command = [*CLI, "detect", file, "-o", f"{folder}/", "--no-arguments", "--threads", "2"]
     rng, workers, counts = random.Random(0), [], []
     for turn in range(10):
         run, before = psutil.Popen(command, stderr=subprocess.DEVNULL), len(parts(folder))

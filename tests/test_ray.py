@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -59,16 +60,17 @@ def test_its_own_ray_stays_on_loopback_and_carries_on_a_local_run(job, tmp_path)
     with pytest.raises(KeyboardInterrupt):
         eventlens.bulk(file, tmp_path, progress=stop)
     before = len(parts(tmp_path))
-    command = [*CLI, "detect", file, "-o", tmp_path, "--engine", "ray"]
+    command = [*CLI, "detect", file, "-o", tmp_path, "--engine", "ray", "--threads", "2"]
     # A cluster named by the environment must not be joined: this one could not be.
     environment = os.environ | {"RAY_ADDRESS": "not an address"}
     run = psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=environment)
     wait_for_part(tmp_path, run, before)
-    processes = [run, *run.children(recursive=True)]
-    bound = {c.laddr.ip for process in processes for c in process.net_connections()}
-    reporting = {
-        p.environ().get("RAY_USAGE_STATS_ENABLED") for p in processes if p.name() == "raylet"
-    }
+    bound, reporting = set(), set()
+    for process in [run, *run.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):  # Ray ends idle workers at any time.
+            bound.update(connection.laddr.ip for connection in process.net_connections())
+            if process.name() == "raylet":
+                reporting.add(process.environ().get("RAY_USAGE_STATS_ENABLED"))
     _, said = run.communicate()
     assert run.returncode == 0
     assert "from an earlier run" in said
@@ -87,7 +89,7 @@ def test_two_nodes_that_lose_one(job, tmp_path):
         with subprocess.Popen(command, env=environment) as run:
             wait_for_part(tmp_path, run)
             print(file=cluster.stdin, flush=True)
-            assert cluster.stdout.readline() == "killed\n"
             assert len(parts(tmp_path)) < len(parts(local))
+            assert cluster.stdout.readline() == "killed\n"
     assert run.returncode == 0
     assert joined(tmp_path) == joined(local)
