@@ -1,7 +1,10 @@
 """A model folder's two graphs on ONNX Runtime."""
 
+import io
 import os
+from contextlib import redirect_stdout
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,22 +17,37 @@ from eventlens.errors import ModelError, UsageError, unknown
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
-_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
-_BATCH_PIECES = 256  # Larger batches fall out of the processor's cache and run slower.
+
+class _Device(NamedTuple):
+    provider: str
+    options: dict[str, str]
+    batch_pieces: int
+
+
+_DEVICES = {
+    # Larger batches fall out of the processor's cache and run slower.
+    "cpu": _Device("CPUExecutionProvider", {}, 256),
+    # TF32 would make a score depend on its batch, by more than many words weigh.
+    "cuda": _Device("CUDAExecutionProvider", {"use_tf32": "0"}, 8192),
+}
+_NO_CUDA = "CUDA does not start. Check its driver and libraries, or drop --device."
 
 
 class Runtime:
     """Each call uses one core and releases the interpreter, so threads scale it."""
 
     def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
-        if device not in _PROVIDERS:
-            raise unknown("device", device, _PROVIDERS)
-        if _PROVIDERS[device] not in onnxruntime.get_available_providers():
+        if device not in _DEVICES:
+            raise unknown("device", device, _DEVICES)
+        self._folder, self._device = folder, _DEVICES[device]
+        if self._device.provider not in onnxruntime.get_available_providers():
             raise UsageError(
                 "this ONNX Runtime has no CUDA. Install onnxruntime-gpu in its place, "
                 "or drop --device."
             )
-        self._folder, self._provider = folder, _PROVIDERS[device]
+        if device == "cuda":
+            with redirect_stdout(io.StringIO()):  # Its remarks would land among the results.
+                onnxruntime.preload_dlls()  # Those that pip installed are not on the search path.
         self._tagger = self._open(files.TRIGGER_GRAPH)
 
     def tag(self, ids: Ints, rows: Ints, marks: Ints | None) -> tuple[Floats, Floats]:
@@ -39,7 +57,7 @@ class Runtime:
 
     def classify(self, ids: Ints, rows: Ints, marks: Ints | None) -> Floats:
         """Class probabilities [variants, rows, classes] for `ids` [variants, pieces]."""
-        size = max(1, _BATCH_PIECES // ids.shape[1])
+        size = max(1, self._device.batch_pieces // ids.shape[1])
         results = []
         for start in range(0, len(ids), size):
             inputs = _inputs(ids[start : start + size], rows, marks)
@@ -67,15 +85,18 @@ class Runtime:
             session = onnxruntime.InferenceSession(
                 path,
                 options,
-                providers=[self._provider],
+                providers=[(self._device.provider, self._device.options)],
+                enable_fallback=False,
                 # On a CPU the fused operator is slower than the two that it replaces.
                 disabled_optimizers=["SkipLayerNormFusion"],
             )
         except Exception as error:  # ONNX Runtime's errors share no base class.
             cause = str(error).partition("\n")[0]
+            if "CUDA failure" in cause:
+                raise UsageError(_NO_CUDA) from None
             raise ModelError(f"{path}: cannot be run ({cause}). Upgrade onnxruntime.") from None
-        if self._provider not in session.get_providers():  # It falls back with a mere warning.
-            raise UsageError("CUDA does not start. Check its driver, or drop --device.")
+        if self._device.provider not in session.get_providers():  # A library is missing.
+            raise UsageError(_NO_CUDA)
         return session
 
 
