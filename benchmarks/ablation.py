@@ -1,14 +1,13 @@
 """What helps the built-in model's triggers, on dev: `python -m benchmarks.ablation DATA WORK`.
 
-Each row is one epoch of a student cut from the joint teacher. WORK is that of `recipes.builtin`.
+Each student is cut from the joint teacher, and learns for one epoch with each of three seeds.
+WORK is that of `recipes.builtin`.
 """
 
 import random
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,161 +15,168 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
+from benchmarks import courses
 from benchmarks.common import kept, print_table, training_parser
-from eventlens import Document, Event
-from eventlens.data.windows import Floats
+from eventlens.data.windows import Bools, Floats, Window
+from eventlens.detection.triggers import FIRST_TYPE, decode_triggers
+from eventlens.explanation.faithfulness import aopc
+from eventlens.explanation.occlusion import single_occlusions
 from eventlens.learning.batches import Collator
 from eventlens.learning.examples import Example
 from eventlens.learning.loop import fit
 from eventlens.learning.network import Network
 from eventlens.learning.validation import best_for_triggers, outputs, trigger_tally
-from recipes.builtin import PANEL, SETTINGS, SHAPE, SHARE
+from recipes.builtin import PANEL, SETTINGS, SHAPE
+from recipes.prune import Shape
 from recipes.school import JOINT, School
-from recipes.teaching import relocated, taught
 
-_RARE = 60  # Events in maven/train.
-_EXEMPLARS = 15_000
+SEEDS = (0, 1, 2)
+_SHAPE = SHAPE._replace(reader_layers=0)
+_EXPLAINED = 200  # Sentences.
+_THRESHOLD = 0.35  # One for all students, since AOPC depends on which events are explained.
 
 
 class _Scores(NamedTuple):
     micro: float
     macro: float
+    aopc: float | None = None
 
 
-def scores(words: Sequence[tuple[Example, Floats]]) -> _Scores:
+def f1(words: Sequence[tuple[Example, Floats]]) -> _Scores:
     tally = trigger_tally(words, best_for_triggers(words)[1])
     return _Scores(tally.micro().f1, tally.macro().f1)
 
 
-def with_neighbours(examples: Sequence[Example]) -> list[Example]:
-    """Each sentence, followed by the one before it in the file."""
+@torch.no_grad()
+def occlusion_aopc(network: Network, mask_id: int, window: Window) -> list[float]:
+    """Of each event that the network finds in the window."""
+
+    def classify(words: slice, visible: Bools) -> Floats:
+        ids = torch.from_numpy(window.masked(visible, mask_id))
+        rows = torch.from_numpy(window.firsts[words]).expand(len(ids), -1)
+        return network.tagger.classify(network.tagger.encode(ids, rows)).softmax(-1).numpy()
+
+    def score(word: int, label: int, visible: Bools) -> Floats:
+        return classify(slice(word, word + 1), visible)[:, 0, label]
+
+    passes = classify(slice(-1), single_occlusions(np.ones(len(window), bool)))
     return [
-        replace(own, window=replace(own.window, ids=np.hstack([own.window.ids, ids[1:]])))
-        for own, ids in zip(
-            examples, (e.window.ids for e in [examples[0], *examples]), strict=False
-        )
+        aopc(partial(score, *place), -passes[1:, *place], ~window.mask_of(trigger.words))
+        for trigger in decode_triggers(passes[0], window.owned, _THRESHOLD)
+        for place in [(trigger.words.start, trigger.type + FIRST_TYPE)]
     ]
 
 
 class Ablation:
     def __init__(self, school: School) -> None:
-        self.school, self.folder = school, school.work / "ablation"
+        self.school, self.folder = school, school.work / "students"
         self.folder.mkdir(exist_ok=True)
 
-    def teachers(self, names: Sequence[str]) -> _Scores:
+    def teachers(self, names: Sequence[str]) -> list[_Scores]:
         dev = self.school.trigger_dev
-        return scores(list(zip(dev, self.school.views("dev", dev, names), strict=True)))
+        return [f1(list(zip(dev, self.school.views("dev", dev, names), strict=True)))]
 
-    def labelled(self, teachers: Sequence[str] = (), *, relocate: bool = False) -> list[Example]:
-        examples = []
-        for key in ("maven", "inferred"):
-            own = self.school.examples(key)
-            if teachers:
-                views = self.school.views(key, own, teachers)
-                own = list(map(relocated, own, views)) if relocate and key == "inferred" else own
-                own = list(map(partial(taught, share=SHARE), own, views))
-            examples += own
-        return examples
-
-    def exemplars(self) -> list[Example]:
-        own = self.school.examples("exemplars")
-        pairs = list(zip(own, self.school.views("exemplars", own, PANEL), strict=True))
-        chosen = random.Random(0).sample(pairs, _EXEMPLARS)
-        return [taught(replace(example, events=[]), view, 1) for example, view in chosen]
-
-    def lexical_units(self) -> list[Example]:
-        """For rare types: FrameNet's examples of each word, and those words in the definition."""
-        labels = self.school.labels
-        counts = Counter(event.type for d in labels.sets["maven"] for event in d.events)
-        documents: list[Document] = []
-        stems: set[tuple[str, str]] = set()
-        for document in labels.sets["exemplars"]:
-            rare = [Event(type=e.type, start=e.start, end=e.end) for e in document.events]
-            rare = [event for event in rare if counts[event.type] < _RARE]
-            stems.update((e.type, document.text[e.start : e.end][:5].lower()) for e in rare)
-            documents += [replace(document, events=tuple(rare))] * bool(rare)
-        documents = random.Random(0).sample(documents, min(len(documents), 2000))
-        for own in labels.types:
-            events = tuple(
-                Event(type=own.name, start=word.start(), end=word.end())
-                for word in re.finditer(r"\b[a-z]+", own.definition)
-                if (own.name, word[0][:5]) in stems
-            )
-            documents += [Document(own.definition, events=events, labelled=False)] * bool(events)
-        examples = self.school.make(documents, partial=True)
-        views = self.school.views("lexical-units", examples, PANEL)
-        return list(map(partial(taught, share=SHARE), examples, views))
-
-    def student(
+    def students(
         self,
         name: str,
-        examples: Callable[[], list[Example]],
+        course: Callable[[], list[Example]],
         *,
+        shape: Shape = _SHAPE,
         neighbours: bool = False,
         **options: Any,
-    ) -> _Scores:
-        network, dev = self._blank(), self.school.trigger_dev
-        own, dev = (with_neighbours(p) if neighbours else p for p in (examples(), dev))
-        settings = msgspec.structs.replace(SETTINGS, epochs=1, calibrate=False, **options)
-        checkpoint = self.folder / f"{name}.checkpoint"
-        config = self.school.joint.config
-        fit(
-            network, config, own, dev, settings=settings, checkpoint_path=checkpoint, fingerprint=""
-        )
-        save_file(network.state_dict(), self.folder / f"{name}.safetensors")
-        checkpoint.unlink()
-        return self._scores(network, dev)
+    ) -> list[_Scores]:
+        course = cache(course)
 
-    def average(self, names: Sequence[str]) -> _Scores:
-        network = self._blank()
-        runs = [load_file(self.folder / f"{name}.safetensors") for name in names]
+        def student(seed: int) -> _Scores:
+            network, own, dev = self._blank(shape), course(), self.school.trigger_dev
+            if neighbours:
+                own, dev = courses.with_neighbours(own), courses.with_neighbours(dev)
+            checkpoint = self.folder / f"{name}.{seed}.checkpoint"
+            fit(
+                network,
+                self.school.joint.config,
+                own,
+                dev,
+                settings=msgspec.structs.replace(SETTINGS, epochs=1, seed=seed, **options),
+                checkpoint_path=checkpoint,
+                fingerprint="",
+            )
+            save_file(network.state_dict(), checkpoint.with_suffix(".safetensors"))
+            checkpoint.unlink()
+            return self._scores(network, dev, explain=not neighbours)
+
+        return [kept(self.folder / f"{name}.{s}.json", _Scores, partial(student, s)) for s in SEEDS]
+
+    def average(self, name: str) -> list[_Scores]:
+        network = self._blank(_SHAPE)
+        runs = [load_file(self.folder / f"{name}.{seed}.safetensors") for seed in SEEDS]
         network.load_state_dict({k: torch.stack([run[k] for run in runs]).mean(0) for k in runs[0]})
-        return self._scores(network, self.school.trigger_dev)
+        return [self._scores(network, self.school.trigger_dev, explain=True)]
 
-    def _blank(self) -> Network:
-        network, _ = self.school.student(SHAPE._replace(reader_layers=0))
+    def _blank(self, shape: Shape) -> Network:
+        network, _ = self.school.student(shape)
         network.reader = None
         return network
 
-    def _scores(self, network: Network, dev: Sequence[Example]) -> _Scores:
-        collate = Collator(self.school.joint.config, network.pad_id, torch.device("cpu"))
-        return scores(outputs(network, dev, collate).words)
+    def _scores(self, network: Network, dev: Sequence[Example], *, explain: bool) -> _Scores:
+        config = self.school.joint.config
+        collate = Collator(config, network.pad_id, torch.device("cpu"))
+        scores = f1(outputs(network, dev, collate).words)
+        if not explain:
+            return scores
+        sample = random.Random(0).sample(dev, _EXPLAINED)
+        each = (occlusion_aopc(network, config.mask_id, example.window) for example in sample)
+        return scores._replace(aopc=fmean(value for own in each for value in own))
 
 
-def rows(a: Ablation) -> dict[str, Callable[[], _Scores]]:
+def rows(a: Ablation) -> dict[str, Callable[[], list[_Scores]]]:
     """From "relocated" on, each row changes one thing in that row."""
-    chosen = partial(a.labelled, PANEL, relocate=True)
+    school = a.school
+    taught_by = partial(courses.labelled, school)
+    chosen = cache(partial(taught_by, PANEL))
     students: dict[str, tuple[Callable[[], list[Example]], dict[str, Any]]] = {
-        "labels": (a.labelled, {}),
-        "distilled": (partial(a.labelled, PANEL), {}),
+        "labels": (partial(taught_by, ()), {}),
+        "distilled": (partial(taught_by, PANEL, relocate=False), {}),
         "relocated": (chosen, {}),
-        "exemplars": (lambda: chosen() + a.exemplars(), {}),
-        "lexical-units": (lambda: chosen() + a.lexical_units(), {}),
+        "exemplars": (lambda: chosen() + courses.exemplars(school), {}),
+        "lexical-units": (lambda: chosen() + courses.lexical_units(school), {}),
         "unweighted": (chosen, {"rare_weight": 0.0}),
-        "split-teaches": (partial(a.labelled, (*PANEL, "split"), relocate=True), {}),
+        "split-teaches": (partial(taught_by, (*PANEL, "split")), {}),
+        "bert-teaches": (partial(taught_by, (*PANEL, "bert")), {}),
+        "bert-teaches-alone": (partial(taught_by, ["bert"]), {}),
+        "saliency": (lambda: courses.with_saliency(school, chosen()), {}),
         "neighbours": (chosen, {"neighbours": True}),
+        "hidden-triggers": (lambda: chosen() + courses.hidden_triggers(school, chosen()), {}),
+        "uncalibrated": (chosen, {"calibrate": False}),
+        "three-full-layers": (chosen, {"shape": Shape(3, 1536)}),
     }
     return {
         "joint-teacher": partial(a.teachers, [JOINT]),
         "both-teachers": partial(a.teachers, PANEL),
-        **{name: partial(a.student, name, own, **how) for name, (own, how) in students.items()},
-        "averaged": partial(a.average, ["distilled", "relocated", "split-teaches"]),
+        "bert-teacher": partial(a.teachers, ["bert"]),
+        "three-teachers": partial(a.teachers, (*PANEL, "bert")),
+        **{name: partial(a.students, name, own, **how) for name, (own, how) in students.items()},
+        "averaged": partial(a.average, "relocated"),
     }
+
+
+def summary(runs: Sequence[_Scores]) -> list[str]:
+    micro, macro, faithful = zip(*runs, strict=True)
+    return [
+        f"{fmean(micro):.1f}" + f" ({min(micro):.1f} to {max(micro):.1f})" * (len(runs) > 1),
+        f"{fmean(macro):.1f}",
+        "" if None in faithful else f"{fmean(faithful):.3f}",
+    ]
 
 
 def main() -> None:
     parser = training_parser(__doc__)
     parser.add_argument("--only", nargs="+", metavar="ROW")
     options = parser.parse_args()
-    ablation = Ablation(School(options.data, options.work))
-    measures = rows(ablation)
+    measures = rows(Ablation(School(options.data, options.work)))
     print_table(
-        ["On maven/dev", "Micro F1", "Macro F1"],
-        (
-            [name, *(f"{f1:.1f}" for f1 in kept(file, _Scores, measures[name]))]
-            for name in options.only or measures
-            if (file := ablation.folder / f"{name}.json")
-        ),
+        ["On maven/dev", "Micro F1", "Macro F1", "AOPC"],
+        [[name, *summary(measures[name]())] for name in options.only or measures],
     )
 
 

@@ -22,13 +22,13 @@ from eventlens.learning.examples import Example, ExampleMaker
 from eventlens.learning.network import Network
 from eventlens.learning.training import train
 from eventlens.learning.weights import load_network
-from recipes.labels import gather
+from recipes.labels import TITLES, gather
 from recipes.prune import Shape, prune
 
 JOINT = "joint"
 _QUICK = {"epochs": 2, "learning_rate": 4e-4, "calibrate": False}
 TEACHERS = {
-    # Triggers, roles and `happened`, from all the labels. The others learn from maven/train.
+    # Triggers, roles and `happened`, from all the labels. The others learn from MAVEN.
     JOINT: Settings(
         trigger_layers=3,
         partial_triggers=False,  # FrameNet marks words that MAVEN does not count as events.
@@ -42,6 +42,14 @@ TEACHERS = {
     ),
     "lstm": Settings(architecture="lstm", **_QUICK),  # type: ignore[arg-type]
     "split": Settings(architecture="saliency-split", layers=2, **_QUICK),  # type: ignore[arg-type]
+    "bert": Settings(
+        encoder="google-bert/bert-base-uncased",  # It has the joint teacher's pieces.
+        epochs=3,
+        head_learning_rate=1e-3,
+        batch_pieces=1024,
+        calibrate=False,
+        precision="float32",
+    ),
 }
 _SAMPLE = 800
 
@@ -59,8 +67,9 @@ class School:
         folder, labels = self.work / name, self.labels
         if not (folder / CONFIG).exists():
             joint = name == JOINT
+            keys = ("maven", "inferred") if name == "bert" else ("maven",)
             train(
-                labels.titled() if joint else {"maven/train": labels.sets["maven"]},
+                labels.titled() if joint else {TITLES[key]: labels.sets[key] for key in keys},
                 folder,
                 dev=[document for document in labels.dev if joint or document.labelled],
                 settings=TEACHERS[name],
