@@ -96,7 +96,7 @@ def main() -> None:
         if options.only != "inference":
             print_table(
                 ["", "`train`, seconds", "F1 on dev", "`diagnose`, seconds", "Median saliency"],
-                [learning(device, options.data, test, work) for device in _DEVICES],
+                (learning(device, options.data, test, work) for device in reversed(_DEVICES)),
             )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from eventlens.detection.config import ModelConfig
 from eventlens.errors import UsageError
@@ -27,6 +28,8 @@ from eventlens.learning.validation import Validation, outputs, validate
 _SAVE_EVERY_SECONDS = 120
 _WARM_UP = 0.06
 _INT8_MAY_COST = 1.0  # Points on dev, beyond two sentences' worth of noise.
+# Not cuDNN's, which plans anew for each shape of batch: that takes longer than a short run itself.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _log = logging.getLogger(__name__)
 
 
@@ -84,7 +87,7 @@ def fit(
                 random = np.random.default_rng([settings.seed, epoch, progress.step])
                 torch.manual_seed(int(random.integers(2**62)))
                 batch = collate(members, random, settings.masking)
-                with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                with sdpa_kernel(_ATTENTION), torch.autocast(device.type, torch.bfloat16, bf16):
                     output = run(network, batch)
                 (loss(network, output, batch, weights) * 32 / settings.batch_pieces).backward()  # type: ignore[no-untyped-call]
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)

@@ -23,7 +23,11 @@ class BothWays(nn.Module):
         steps = torch.arange(vectors.shape[1], device=vectors.device)
         mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
         # Kernels for an LSTM in bf16 are missing on some processors, and this one is small.
-        with torch.autocast(vectors.device.type, enabled=False):
+        # cuDNN's give no gradients outside training, where attribution needs them.
+        with (
+            torch.autocast(vectors.device.type, enabled=False),
+            torch.backends.cudnn.flags(enabled=self.training),
+        ):
             backwards = self.backwards(vectors.float()[sequences, mirror])[0][sequences, mirror]
             return torch.cat([self.forwards(vectors.float())[0], backwards], -1)
 

@@ -32,7 +32,12 @@ def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tok
                 0.0  # It would rule out the fused attention kernel.
             )
         encoder = AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+            name,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            use_kernels=False,  # Or it may fetch compiled code from the hub.
         )
     except Exception as error:  # The hub client raises from several unrelated families.
         cause = str(error).partition("\n")[0]

@@ -17,6 +17,7 @@ from eventlens.learning.network import Network
 from eventlens.learning.saliency.classifier import chosen_logits, sentence_logits
 
 BATCH_PIECES = 1536  # Over all the steps and sentences of a pass.
+_TIMES_ON_A_GPU = 4  # Its passes cost their launch more than their size.
 
 
 class Question(NamedTuple):
@@ -62,14 +63,15 @@ def attribute(
     types share the forward pass.
     """
     shapes = ((len(window.ids) * how.steps, len(types)) for window, types in questions)
-    for batch in alike(shapes, BATCH_PIECES):
-        answers = _attribute(network, mask_id, [questions[n] for n in batch], how)
+    pieces = BATCH_PIECES * (_TIMES_ON_A_GPU if network.tagger.head.weight.is_cuda else 1)
+    for batch in alike(shapes, pieces):
+        answers = _attribute(network, mask_id, [questions[n] for n in batch], how, pieces)
         yield list(zip(batch, answers, strict=True))
 
 
 @torch.enable_grad()
 def _attribute(
-    network: Network, mask_id: int, questions: Sequence[Question], how: Attributing
+    network: Network, mask_id: int, questions: Sequence[Question], how: Attributing, at_once: int
 ) -> list[list[Attribution]]:
     windows = [question.window for question in questions]
     table = network.tagger.encoder.get_input_embeddings().weight.detach()
@@ -90,7 +92,7 @@ def _attribute(
         return _targets(network, points.flatten(0, 1), *tiled, how.target)
 
     slopes = torch.zeros(classes.shape[1], *change.shape, device=device)
-    for positions, shares in quadrature(how.steps, max(1, BATCH_PIECES // real.numel())):
+    for positions, shares in quadrature(how.steps, max(1, at_once // real.numel())):
         along = torch.from_numpy(positions).to(device)[:, None, None, None]
         points = (start + along * change).requires_grad_()
         for total, target in zip(slopes, targets(points), strict=True):
