@@ -65,7 +65,7 @@ def test_it_tells_the_types_that_need_context(diagnosis):
         assert low < own.saliency < high
         assert own.variety == 1 / own.count
         assert 0 < own.attention < 1
-    by_trigger, by_context = diagnosis.groups["trigger"], diagnosis.groups["context"]
+    by_trigger = diagnosis.groups["trigger"]
     assert by_trigger.hits[1] == 100
     assert by_trigger.masked_recall < by_trigger.classifier_recall - 50
 
