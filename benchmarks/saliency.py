@@ -1,7 +1,7 @@
 """SaliencyED's Tables 2 to 5: `python -m benchmarks.saliency DATA WORK`."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from eventlens.analysis.criteria import correlation, criteria
 from eventlens.detection.folder import ModelFolder
 from eventlens.detection.pipeline import Informant, Pipeline
 from eventlens.explanation.integrated import TOLERANCE
+from eventlens.learning.lesson import bare
 from eventlens.learning.saliency.attribution import Question
 from eventlens.learning.saliency.split import halves
 from eventlens.learning.saliency.study import Study
@@ -208,20 +209,16 @@ def oracle(corpus: Corpus) -> None:
     experiment.compare("Table 5: the oracle", models, by_context, FULL)
 
 
-def without_arguments(documents: Sequence[Document]) -> list[Document]:
-    return [
-        replace(d, events=tuple(msgspec.structs.replace(e, arguments=()) for e in d.events))
-        for d in documents
-    ]
-
-
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = arguments.parse_args()
     labelled = Corpus.of(options)
-    bare = {name: without_arguments(getattr(labelled, name)) for name in ("train", "dev", "test")}
-    experiment = Experiment(replace(labelled, **bare))  # type: ignore[arg-type]
+    parts = {
+        name: [document.with_events(bare(document.events)) for document in getattr(labelled, name)]
+        for name in ("train", "dev", "test")
+    }
+    experiment = Experiment(replace(labelled, **parts))  # type: ignore[arg-type]
     tables = {
         "2": table_2,
         "3": tables_3_and_4,

@@ -190,6 +190,6 @@ def test_onnx_runtime_keeps_no_usage_data(tmp_path):
 
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
-    monkeypatch.setattr("eventlens.doors.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("eventlens.extras.find_spec", lambda name: None)
     cli("train", "data", "-o", "model").assert_error(2, ".[train]")
     cli("explain", "--text", "x", "--method", "integrated-gradients").assert_error(2, ".[train]")

@@ -6,6 +6,7 @@ import eventlens
 PACKAGE = Path(eventlens.__file__).parent
 LAYERS = [
     "errors",
+    "extras",
     "data",
     "formats",
     "scoring",

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 _In = TypeVar("_In")
@@ -51,8 +52,12 @@ def ordered_map(
     def work(task: list[_In]) -> list[_Out]:
         return [function(item) for item in task]
 
+    waiting = tasks()
+    first = list(islice(waiting, 2))
+    if len(first) == 1:  # A thread would take longer to start than one sentence takes.
+        yield from work(first.pop())
     try:
-        for task in tasks():
+        for task in chain(first, waiting):
             pending.append(pool.submit(work, task))
             while pending and (len(pending) > ahead * threads or pending[0].done()):
                 yield from pending.popleft().result()

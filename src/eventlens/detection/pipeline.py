@@ -1,10 +1,10 @@
 """Documents in, documents with events out."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -23,6 +23,10 @@ from eventlens.errors import UsageError
 WindowJob = Callable[[Window], Sequence[Event]]
 Informant = Callable[[Window], Window]
 """Gives a window its clues."""
+_TwoWays = tuple[list[Event], list[Event]]
+_Result = TypeVar("_Result")
+# A job and one window, or none of an empty text. A document's last step carries the document.
+_Step = tuple[Callable[[Window], _Result], list[Window], Document | None]
 
 
 class Tagged(NamedTuple):
@@ -79,40 +83,44 @@ class Pipeline:
             windows = map(self._inform, windows)
         return with_gold_arguments(windows, document) if self.is_oracle else windows
 
-    def run(
+    def map(
         self,
         documents: Iterable[Document],
-        job: Callable[[Document], WindowJob],
+        job: Callable[[Document], Callable[[Window], _Result]],
         *,
         chunk: int = 16,
         threads: int | None = None,
         oracle: bool = False,
-    ) -> Iterator[Document]:
-        """Give each document the events that its job finds in its windows; lazy, in order."""
+    ) -> Iterator[tuple[Document, list[_Result]]]:
+        """Each document with what its job gives for each of its windows; lazy, in order."""
 
-        def steps() -> Iterator[tuple[WindowJob, Window] | Document]:
+        def steps() -> Iterator[_Step[_Result]]:
             for document in documents:
-                work = job(document)
-                for window in self.windows(document, oracle=oracle):
-                    yield work, window
-                yield document
+                work, windows = job(document), self.windows(document, oracle=oracle)
+                current = list(islice(windows, 1))
+                for following in windows:
+                    yield work, current, None
+                    current = [following]
+                yield work, current, document
 
-        def perform(step: tuple[WindowJob, Window] | Document) -> Sequence[Event] | Document:
-            return step if isinstance(step, Document) else step[0](step[1])
+        def perform(step: _Step[_Result]) -> tuple[list[_Result], Document | None]:
+            work, windows, finished = step
+            return list(map(work, windows)), finished
 
-        # Threads would take longer to start than one sentence takes.
-        waiting = steps()
-        first = (
-            list(islice(waiting, 3)) if isinstance(documents, Sized) and len(documents) == 1 else []
-        )
-        threads = 1 if 0 < len(first) < 3 else threads or self.threads + self._spare
-        events: list[Event] = []
-        for result in ordered_map(perform, chain(first, waiting), threads=threads, chunk=chunk):
-            if isinstance(result, Document):
-                yield result.with_events(events)
-                events = []
-            else:
-                events += result
+        threads = threads or self.threads + self._spare
+        results: list[_Result] = []
+        for own, finished in ordered_map(perform, steps(), threads=threads, chunk=chunk):
+            results += own
+            if finished is not None:
+                yield finished, results
+                results = []
+
+    def run(
+        self, documents: Iterable[Document], job: Callable[[Document], WindowJob], **options: Any
+    ) -> Iterator[Document]:
+        """As `map`, but each document is given the events that its job finds."""
+        for document, events in self.map(documents, job, **options):
+            yield document.with_events(chain.from_iterable(events))
 
     def detect_all(
         self, documents: Iterable[Document], *, arguments: bool, oracle: bool = False
@@ -160,31 +168,23 @@ class Pipeline:
             )
         return events
 
-    def given_triggers(self, document: Document, *, also_detect: bool = False) -> WindowJob:
-        """The job that keeps the document's own triggers and predicts all else about them.
-
-        With `also_detect`, the same passes give the window's predicted events too, and the
-        document's own are told from them by `detected` being false.
-        """
-        known = (e for e in document.events if e.type == ANY_TYPE or e.type in self.type_index)
-        events_in = Placement(document.text, known)
+    def given_triggers(self, document: Document) -> WindowJob:
+        """The job that keeps the document's own triggers and predicts all else about them."""
+        events_in = self._placement(document)
 
         def work(window: Window) -> list[Event]:
-            if not (own := events_in(window)) and not also_detect:
-                return []
+            own = events_in(window)
+            return self._completed(window, self.tag(window), own, [])[0] if own else []
+
+        return work
+
+    def given_and_found(self, document: Document) -> Callable[[Window], _TwoWays]:
+        """The job that gives the events of `given_triggers` and of `detect`, from one pass."""
+        events_in = self._placement(document)
+
+        def work(window: Window) -> _TwoWays:
             tagged = self.tag(window)
-            triggers = [self.trigger_at(window, tagged, e.start, e.end, e.type) for e in own]
-            read = self.describe(window, triggers + tagged.triggers * also_detect, tagged.vectors)
-            completed = [
-                msgspec.structs.replace(
-                    event,
-                    happened=found.happened,
-                    arguments=() if event.type == ANY_TYPE else found.arguments,
-                    detected=event.detected and not also_detect,
-                )
-                for event, found in zip(own, read, strict=False)
-            ]
-            return completed + read[len(own) :]
+            return self._completed(window, tagged, events_in(window), tagged.triggers)
 
         return work
 
@@ -203,6 +203,25 @@ class Pipeline:
             return window
         visible = ~np.any([window.mask_of(window.words_in(*span)) for span in spans], 0)
         return dataclasses.replace(window, ids=window.masked(visible, self.config.mask_id))
+
+    def _placement(self, document: Document) -> Placement:
+        known = (e for e in document.events if e.type == ANY_TYPE or e.type in self.type_index)
+        return Placement(document.text, known)
+
+    def _completed(
+        self, window: Window, tagged: Tagged, given: Sequence[Event], found: list[Trigger]
+    ) -> _TwoWays:
+        triggers = [self.trigger_at(window, tagged, e.start, e.end, e.type) for e in given]
+        read = self.describe(window, triggers + found, tagged.vectors)
+        completed = [
+            msgspec.structs.replace(
+                event,
+                happened=own.happened,
+                arguments=() if event.type == ANY_TYPE else own.arguments,
+            )
+            for event, own in zip(given, read, strict=False)
+        ]
+        return completed, read[len(given) :]
 
 
 def _place(window: Window, found: Trigger | RoleSpan) -> dict[str, Any]:

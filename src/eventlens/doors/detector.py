@@ -5,7 +5,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,10 @@ from eventlens.detection.config import ModelConfig
 from eventlens.detection.folder import BUILT_IN, ModelFolder
 from eventlens.detection.pipeline import Pipeline
 from eventlens.detection.typemap import TypeMap, TypeMapSource
-from eventlens.doors.extras import require
 from eventlens.errors import UsageError
 from eventlens.explanation.explainer import Explainer
 from eventlens.explanation.methods import INTEGRATED_GRADIENTS, Methods, Paths
+from eventlens.extras import require
 from eventlens.formats.records import from_dict
 from eventlens.learning.settings import COMPARED, SAMPLE, FitSettings
 from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
@@ -60,10 +59,8 @@ class Detector:
         self, text: Text, *, arguments: bool = True, hide: Sequence[tuple[int, int]] = ()
     ) -> Document:
         """The events in one text. `hide` masks the words at some offsets, as explanations do."""
-        document = _document(text)
-        for span in hide:
-            _check_span(document, span)
-        pipeline = self._pipeline
+        document, pipeline = _document(text), self._pipeline
+        _check_spans(document, *hide)
         [result] = pipeline.run(
             [document],
             lambda _: (
@@ -96,13 +93,12 @@ class Detector:
         `detect`.
         """
         document, pipeline = _document(text), self._pipeline
-        for span in hide:
-            _check_span(document, span)
+        _check_spans(document, *hide, *[at] if at else ())
         explainer = Explainer(pipeline, self._methods, method, unit, type, arguments, flip)
         if at is None:
             [result] = self._explained([document], explainer, hide)
             return result
-        start, end = _check_span(document, at)
+        start, end = at
         for window in pipeline.windows(document):
             words = window.words_in(start, end)
             if words and words.start in window.owned:
@@ -154,16 +150,12 @@ class Detector:
         whole = self.info.reads_events and any(
             e.arguments or e.happened is not None for e in events
         )
-        evaluator, pipeline = Evaluator(), self._pipeline
-        both = partial(pipeline.given_triggers, also_detect=True)
-        results = (
-            pipeline.run(documents, both, oracle=True)
-            if whole
-            else pipeline.detect_all(documents, arguments=False, oracle=True)
-        )
-        for truth, result in zip(documents, results, strict=True):
-            given = result.with_events(event for event in result.events if not event.detected)
-            evaluator.add(truth, result, given if whole else None)
+        pipeline, evaluator = self._pipeline, Evaluator()
+        if not whole:
+            return evaluate(documents, pipeline.detect_all(documents, arguments=False, oracle=True))
+        for truth, windows in pipeline.map(documents, pipeline.given_and_found, oracle=True):
+            given, found = (truth.with_events(e for own in windows for e in own[n]) for n in (0, 1))
+            evaluator.add(truth, found, given)
         return evaluator.result()
 
     def diagnose(
@@ -284,8 +276,7 @@ def parse_span(option: str, value: str) -> tuple[int, int]:
 def _documents(texts: Iterable[Text]) -> Iterable[Document]:
     if isinstance(texts, str | Document | Mapping):
         raise UsageError("this takes many texts, but got one. Put it in a list.")
-    documents = (_document(text, f"text {number}") for number, text in enumerate(texts, 1))
-    return list(documents) if isinstance(texts, list) and len(texts) == 1 else documents
+    return (_document(text, f"text {number}") for number, text in enumerate(texts, 1))
 
 
 def _document(text: Text, origin: str = "the text") -> Document:
@@ -300,11 +291,10 @@ def _document(text: Text, origin: str = "the text") -> Document:
     )
 
 
-def _check_span(document: Document, span: tuple[int, int]) -> tuple[int, int]:
-    start, end = span
-    if not 0 <= start < end <= len(document.text):
-        raise UsageError(
-            f"{start}:{end} is no span of a text of {len(document.text)} characters. "
-            "Count code points from 0, the end excluded."
-        )
-    return span
+def _check_spans(document: Document, *spans: tuple[int, int]) -> None:
+    for start, end in spans:
+        if not 0 <= start < end <= len(document.text):
+            raise UsageError(
+                f"{start}:{end} is no span of a text of {len(document.text)} characters. "
+                "Count code points from 0, the end excluded."
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from eventlens.data.records import Document
-from eventlens.doors.extras import require
+from eventlens.extras import require
 from eventlens.formats.feed import read
 from eventlens.formats.sources import PathLike
 from eventlens.learning.settings import Settings

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from eventlens.data.records import Document
-from eventlens.errors import InputError, UsageError
+from eventlens.errors import InputError
+from eventlens.extras import require
 from eventlens.formats import jsonl
 from eventlens.formats.reading import Reading
 from eventlens.formats.records import from_dict, with_text_from
@@ -22,12 +23,9 @@ _EVENT, _ARGUMENT = ("type", *_SHARED, "happened", "arguments"), ("role", *_SHAR
 
 
 def _arrow() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise UsageError(
-            'Parquet needs the "tables" extra. In the checkout, run: pip install ".[tables]"'
-        ) from None
+    require("tables", "Parquet", "pyarrow")
+    import pyarrow.parquet
+
     return pyarrow
 
 

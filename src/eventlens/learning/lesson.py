@@ -36,9 +36,7 @@ class Lesson:
 
     def triggers_only(self) -> "Lesson":
         """Without arguments and `happened`."""
-        return self.relabelled(
-            lambda events: (msgspec.structs.replace(e, arguments=(), happened=None) for e in events)
-        )
+        return self.relabelled(bare)
 
     def fingerprint(self) -> str:
         settings = msgspec.structs.replace(self.settings, device="auto")
@@ -59,6 +57,11 @@ class Lesson:
                 digest.update(msgspec.json.encode([_labels(event) for event in document.events]))
             digest.update(b"\0")
         return digest.hexdigest()
+
+
+def bare(events: Iterable[Event]) -> list[Event]:
+    """The triggers alone."""
+    return [msgspec.structs.replace(event, arguments=(), happened=None) for event in events]
 
 
 def set_aside(documents: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:

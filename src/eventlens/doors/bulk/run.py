@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,11 @@ import msgspec
 
 import eventlens
 from eventlens.doors.bulk.parts import Part, cut
-from eventlens.doors.bulk.store import ERRORS, open_store
+from eventlens.doors.bulk.store import ERRORS, Store, open_store
 from eventlens.doors.bulk.task import Task, model_checksums
 from eventlens.doors.detector import Detector, load
-from eventlens.doors.extras import require
 from eventlens.errors import UsageError, unknown
+from eventlens.extras import require
 from eventlens.formats.feed import Feed
 from eventlens.formats.sources import PathLike
 
@@ -55,39 +55,46 @@ def bulk(
     folder, detector = Path(output), detector or load()
     _check(feed, folder, format, engine, address)
     task = _task(detector, explain, format, options)
-    state = BulkRun()
-
-    def advance(part: Part, *, resumed: bool) -> None:
-        nonlocal state
-        state = replace(
-            state,
-            documents=state.documents + part.documents,
-            resumed=state.resumed + part.documents * resumed,
-            share=part.input_done,
-        )
-        progress(state)
-
     with open_store(folder, format, _identity(task, feed)) as store:
-        count = 0
-
-        def waiting() -> Iterator[Part]:
-            nonlocal state, count
-            for count, part in enumerate(cut(feed), 1):  # noqa: B007
-                part.input_done, done = feed.share_read(), store.has(part)
-                store.note_errors(part)
-                state = replace(state, errors=state.errors + len(part.errors))
-                if done:
-                    advance(part, resumed=True)
-                else:
-                    yield part
-
-        work = msgspec.json.encode(task), waiting(), detector.threads
+        ledger = _Ledger(store, progress)
+        work = msgspec.json.encode(task), ledger.waiting(feed), detector.threads
         with closing(cluster.run(*work, address) if engine == "ray" else local.run(*work)) as done:
             for part, content in done:
                 store.put(part, content)
-                advance(part, resumed=False)
-        store.finish(count)
+                ledger.advance(part, resumed=False)
+        store.finish(ledger.parts)
+    state = ledger.state
     return replace(state, share=1.0, errors_file=folder / ERRORS if state.errors else None)
+
+
+@dataclass
+class _Ledger:
+    """Tells the parts that are done from those that wait, and reports each that is finished."""
+
+    store: Store
+    progress: Callable[[BulkRun], None]
+    state: BulkRun = field(default_factory=BulkRun)
+    parts: int = 0
+
+    def waiting(self, feed: Feed) -> Iterator[Part]:
+        for part in cut(feed):
+            self.parts += 1
+            part.input_done, done = feed.share_read(), self.store.has(part)
+            self.store.note_errors(part)
+            self.state = replace(self.state, errors=self.state.errors + len(part.errors))
+            if done:
+                self.advance(part, resumed=True)
+            else:
+                yield part
+
+    def advance(self, part: Part, *, resumed: bool) -> None:
+        self.state = replace(
+            self.state,
+            documents=self.state.documents + part.documents,
+            resumed=self.state.resumed + part.documents * resumed,
+            share=part.input_done,
+        )
+        self.progress(self.state)
 
 
 def _check(feed: Feed, folder: Path, format: str, engine: str, address: str | None) -> None:
@@ -98,7 +105,7 @@ def _check(feed: Feed, folder: Path, format: str, engine: str, address: str | No
     if address is not None and engine != "ray":
         raise UsageError("--address names a Ray cluster. Add --engine ray.")
     if format == "parquet":
-        require("tables", "Parquet")
+        require("tables", "Parquet", "pyarrow")
     if engine == "ray":
         require("scale", "--engine ray")
     if any(folder.resolve().is_relative_to(Path(path).resolve()) for path in feed.paths):

@@ -7,8 +7,8 @@ import click
 from eventlens.doors.cli import options
 from eventlens.doors.cli.messages import say
 from eventlens.doors.detector import load
-from eventlens.doors.extras import require
 from eventlens.doors.service.policy import Policy
+from eventlens.extras import require
 
 
 @click.command()

@@ -12,9 +12,9 @@ _MODULES = {
 }
 
 
-def require(extra: str, feature: str) -> None:
-    """Raise unless an extra is installed."""
-    if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
+def require(extra: str, feature: str, *modules: str) -> None:
+    """Raise unless an extra is installed, or those `modules` of it that the feature needs."""
+    if missing := [name for name in modules or _MODULES[extra] if find_spec(name) is None]:
         raise UsageError(
             f'{feature} needs the "{extra}" extra ({missing[0]} is missing). '
             f'In the eventlens checkout, run: pip install ".[{extra}]"'
