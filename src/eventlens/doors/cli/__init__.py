@@ -45,8 +45,12 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     # As an exception, a request to stop removes the unfinished output on its way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    gc.freeze()  # What was imported stays for good; collecting it would only slow the exit.
-    sys.exit(run(sys.argv[1:]))
+    # What is imported stays for good. Searching it for garbage would slow the start and the exit.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
