@@ -154,8 +154,10 @@ class Detector:
         if not whole:
             return evaluate(documents, pipeline.detect_all(documents, arguments=False, oracle=True))
         for truth, windows in pipeline.map(documents, pipeline.given_and_found, oracle=True):
-            given, found = (truth.with_events(e for own in windows for e in own[n]) for n in (0, 1))
-            evaluator.add(truth, found, given)
+            given, detected = (
+                truth.with_events(e for own in windows for e in own[n]) for n in (0, 1)
+            )
+            evaluator.add(truth, detected, given)
         return evaluator.result()
 
     def diagnose(
@@ -255,6 +257,8 @@ def load(
     `device` may be "cuda", where ONNX Runtime has that.
     """
     folder, inform = ModelFolder(model), None
+    if device == "cuda" and any(own.config.precision == "int8" for own in folder.networks):
+        _log.warning("This model is in int8, which runs more slowly with CUDA than without.")
     if classifier := folder.classifier():
         require("train", f"{folder.path} reads word saliency, which")
         from eventlens.learning.saliency.attributor import Attributor
