@@ -18,6 +18,7 @@ from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.explanation.integrated import TOLERANCE
 from eventlens.learning.batches import Collator
 from eventlens.learning.examples import Example
+from eventlens.learning.gradients import WordScorer
 from eventlens.learning.objective import run
 from eventlens.learning.saliency import members
 from eventlens.learning.weights import load_network
@@ -211,3 +212,17 @@ def test_diagnose_serves_it(trained, kind):
     assert found.types["Open"].f1 > 95
     assert found.types["Open"].saliency > 0
     assert (found.types["Open"].attention is None) == (kind == "lstm")
+
+
+@pytest.mark.parametrize("kind", ["crf", "lstm-cnn", "dmbert", "deberta"])
+def test_gated_scores_are_the_same_alone_and_padded_in_a_batch(trained, kind):
+    folder = ModelFolder(trained(kind))
+    texts = {"Police opened roads.": range(1, 2), "The old union shut down a mine.": range(3, 5)}
+    cases = [(next(folder.splitter().windows(text)), words) for text, words in texts.items()]
+    scorer, labels = WordScorer(folder), [FIRST_TYPE, FIRST_TYPE + 1]
+    gates = torch.rand(2, 8, generator=torch.Generator().manual_seed(0))
+    alone = [
+        scorer([case])(own[None, : len(case[0])], [label]).item()
+        for case, own, label in zip(cases, gates, labels, strict=True)
+    ]
+    assert scorer(cases)(gates, labels).tolist() == pytest.approx(alone, abs=1e-4)

@@ -76,6 +76,11 @@ def alike(shapes: Iterable[tuple[int, ...]], pieces: int) -> Iterator[list[int]]
         yield from (own[start : start + size] for start in range(0, len(own), size))
 
 
+def padded(rows: Sequence[np.ndarray], value: int = 0) -> Tensor:
+    """Arrays [length, ...] as one tensor [rows, longest, ...]."""
+    return pad_sequence([torch.from_numpy(row) for row in rows], True, value)
+
+
 class Collator:
     """Makes the tensors of one group."""
 
@@ -136,8 +141,7 @@ class Collator:
         )
 
     def _pad(self, rows: Sequence[Ints] | Sequence[Floats], value: int) -> Tensor:
-        padded = pad_sequence([torch.from_numpy(row) for row in rows], True, value)
-        return padded.to(self._device)
+        return padded(rows, value).to(self._device)
 
     def _tensor(self, values: Sequence[int] | Ints) -> Tensor:
         return torch.as_tensor(values, device=self._device)

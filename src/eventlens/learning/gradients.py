@@ -1,22 +1,25 @@
 """Gradients of a trigger's score, as the callable that integrated gradients takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import starmap
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from eventlens.data.windows import Floats, Window
+from eventlens.data.windows import Floats, Ints, Window
 from eventlens.detection.ensemble import member_classes
 from eventlens.detection.folder import ModelFolder
 from eventlens.detection.layout import OWNER, lay_out
 from eventlens.detection.triggers import NO_EVENT
 from eventlens.explanation.integrated import Path
+from eventlens.learning.batches import padded
 from eventlens.learning.crf import log_likelihood
 from eventlens.learning.weights import load_network
 
-_Scorer = Callable[[Tensor, int], Tensor]
-"""Maps each word's position [points, words] and a class to its log-probability [points]."""
+_Scorer = Callable[[Tensor, Sequence[int]], Tensor]
+"""Maps each word's position [points, words] and each window's class to a log-probability."""
 
 
 class Gradients:
@@ -34,10 +37,10 @@ class Gradients:
         Only the embeddings of context words move; special pieces and positions stay. The output
         is the probability of the class `label`, or its log-odds `against` another.
         """
-        scorers = [(member(window, trigger), classes) for member, classes in self._members]
+        scorers = [(member([(window, trigger)]), classes) for member, classes in self._members]
 
         def log_probability(along: Tensor, label: int) -> Tensor:
-            own = [score(along, known.index(label)) for score, known in scorers if label in known]
+            own = [score(along, [known.index(label)]) for score, known in scorers if label in known]
             return torch.stack(own).amin(0) if label == NO_EVENT else torch.stack(own).amax(0)
 
         @torch.enable_grad()
@@ -56,35 +59,48 @@ class WordScorer:
     """One network's score for a trigger, as the context words move from the mask to themselves."""
 
     def __init__(self, folder: ModelFolder) -> None:
-        self._tagger, self._config = (
-            load_network(folder).tagger.requires_grad_(False),
-            folder.config,
-        )
+        self._tagger = load_network(folder).tagger.requires_grad_(False)
+        self._config = folder.config
 
-    def __call__(self, window: Window, trigger: range) -> _Scorer:
-        tagger, layout = self._tagger, lay_out(self._config, window, trigger.start)
+    def __call__(self, cases: Sequence[tuple[Window, range]]) -> _Scorer:
+        """One window with its trigger is scored at any number of points; several, at one each."""
+        tagger = self._tagger
+        alone, whole, owners, rows, marks = zip(*starmap(self._inputs, cases), strict=True)
         table = tagger.encoder.get_input_embeddings()
-        alone = window.masked(window.mask_of(trigger), self._config.mask_id)
-        start = table(torch.from_numpy(layout.arrange(alone)))
-        change = table(torch.from_numpy(layout.arrange(window.ids))) - start
-        marks = None if layout.marks is None else torch.from_numpy(layout.marks)
-        owners = torch.from_numpy(window.owners) if marks is None else marks[:, OWNER]
-        chained = tagger.transitions is not None
-        rows = torch.from_numpy(window.firsts[:-1] if chained else window.firsts[[trigger.start]])
+        start = table(padded(alone))
+        change = table(padded(whole)) - start
+        given = (
+            padded(rows),
+            padded([np.ones(len(ids), bool) for ids in whole]) if len(cases) > 1 else None,
+            None if marks[0] is None else padded(marks),
+        )
+        words = padded(owners).clamp(min=0)  # A special piece has no change to be scaled.
+        lengths = torch.tensor([len(window) for window, _ in cases])
+        firsts = torch.tensor([trigger.start for _, trigger in cases])
 
-        def score(along: Tensor, label: int) -> Tensor:
-            points = len(along)
-            logits = tagger.classify(
-                tagger.encode(
-                    start + along[:, owners, None] * change,
-                    rows.expand(points, -1),
-                    marks=None if marks is None else marks.expand(points, -1, -1),
-                )
-            )
+        def score(along: Tensor, labels: Sequence[int]) -> Tensor:
+            def each(tensor: Tensor) -> Tensor:
+                return tensor.expand(len(along), *tensor.shape[1:])
+
+            pieces = start + along.gather(1, each(words))[..., None] * change
+            spread: Any = (None if tensor is None else each(tensor) for tensor in given)
+            logits = tagger.classify(tagger.encode(pieces, *spread))
+            asked = each(torch.tensor(labels)[:, None])
             if tagger.transitions is None:
-                return logits[:, 0].log_softmax(-1)[:, label]
-            classes = torch.from_numpy(np.where(np.arange(len(rows)) == trigger.start, label, -1))
-            lengths = torch.full((points,), len(rows))
-            return log_likelihood(logits, tagger.transitions, classes.expand(points, -1), lengths)
+                return logits[:, 0].log_softmax(-1).gather(1, asked)[:, 0]
+            classes = torch.where(torch.arange(logits.shape[1]) == firsts[:, None], asked, -1)
+            return log_likelihood(logits, tagger.transitions, classes, each(lengths))
 
         return score
+
+    def _inputs(self, window: Window, trigger: range) -> tuple[Ints, Ints, Ints, Ints, Any]:
+        """Ids with the trigger alone and with all words; each piece's word; rows; marks."""
+        layout = lay_out(self._config, window, trigger.start)
+        chained = self._tagger.transitions is not None
+        return (
+            layout.arrange(window.masked(window.mask_of(trigger), self._config.mask_id)),
+            layout.arrange(window.ids),
+            window.owners if layout.marks is None else layout.marks[:, OWNER],
+            window.firsts[:-1] if chained else window.firsts[[trigger.start]],
+            layout.marks,
+        )

@@ -6,13 +6,13 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
 from eventlens.data.windows import Bools, Floats, Window
 from eventlens.detection.config import Attributing
 from eventlens.detection.folder import ModelFolder
 from eventlens.detection.triggers import FIRST_TYPE
 from eventlens.explanation.integrated import DOUBLING, TOLERANCE
+from eventlens.learning.batches import padded
 from eventlens.learning.progress import progress_bar
 from eventlens.learning.saliency.attribution import BATCH_PIECES, Attribution, Question, attribute
 from eventlens.learning.saliency.classifier import sentence_logits
@@ -115,16 +115,13 @@ class Attributor:
         return [list(own.values()) for own in best]
 
     def _probabilities(self, windows: Sequence[Window]) -> Floats:
-        def padded(rows: Sequence[np.ndarray], value: int) -> torch.Tensor:
-            return pad_sequence(list(map(torch.from_numpy, rows)), True, value).to(self._device)
-
-        logits = sentence_logits(
-            self.network,
+        inputs = (
             padded([window.ids for window in windows], self.network.pad_id),
-            padded([window.rows for window in windows], 0),
-            padded([np.ones(len(window.ids), bool) for window in windows], 0),
-            torch.tensor([len(window) for window in windows], device=self._device),
+            padded([window.rows for window in windows]),
+            padded([np.ones(len(window.ids), bool) for window in windows]),
+            torch.tensor([len(window) for window in windows]),
         )
+        logits = sentence_logits(self.network, *(tensor.to(self._device) for tensor in inputs))
         return logits[:, FIRST_TYPE:].sigmoid().cpu().numpy()
 
     def _stored(self, keys: Sequence[bytes]) -> list[Floats | None]:
