@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 import eventlens
+from eventlens.doors.cli import app
 from tests.samples import NEWS
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +28,23 @@ COMMANDS = [
     if re.match("eventlens (detect|explain|info)", line)
     and not re.search("my-model|archive/", line)
 ]
+
+
+@pytest.mark.parametrize("line", re.findall("^eventlens .*", "\n".join(blocks("sh")), re.MULTILINE))
+def test_every_command_shown_has_those_options(line):
+    """The slow ones too, which the tutorial's test and their own run on toy data."""
+    name, *arguments = shlex.split(line, comments=True)[1:]
+    assert app.commands[name].make_context(name, arguments).args == []
+
+
+def test_the_reference_lists_every_command_and_call(detector):
+    text = (ROOT / "docs/reference.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `(\w+)` \| ", text, re.MULTILINE)) >= set(app.commands)
+    owners = [(eventlens, eventlens.__all__), (detector, dir(detector))]
+    calls = {
+        n for own, names in owners for n in names if n[0].islower() and callable(getattr(own, n))
+    }
+    assert {name for name in calls if f"{name}(" not in text} == set()
 
 
 @pytest.fixture
@@ -64,13 +82,17 @@ def test_python(articles, capsys, code):
     assert re.search("Attack|Bodily_harm", capsys.readouterr().out)
 
 
-def test_the_readme_shows_what_the_command_prints(cli, monkeypatch):
+@pytest.mark.parametrize(
+    ("block", "command", "text"),
+    [(0, "explain", "Troops took the town."), (1, "detect", "Rebels attacked the port on Monday.")],
+)
+def test_the_manual_shows_what_the_command_prints(cli, monkeypatch, block, command, text):
     def without_figures(text):  # Their last digit may differ between processors.
         return re.sub(r"[\d█ ]+", " ", text).split()
 
     monkeypatch.setenv("COLUMNS", "80")
-    shown = cli("explain", "--text", "Troops took the town.", "--to", "view").out
-    assert without_figures(shown)[:40] == without_figures(blocks("text")[0])[:40]
+    shown = cli(command, "--text", text, "--to", "view").out
+    assert without_figures(shown)[:40] == without_figures(blocks("text")[block])[:40]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -79,4 +101,5 @@ def test_links(page):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            heading = f"# {anchor.replace('-', ' ')}[?]?\n"
+            assert re.search(heading, target.read_text("utf-8").lower())

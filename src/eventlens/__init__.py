@@ -33,7 +33,7 @@ from eventlens.formats.feed import Feed, read
 from eventlens.learning.settings import Settings
 from eventlens.scoring.evaluation import Evaluation, evaluate
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 __all__ = [
     "Argument",

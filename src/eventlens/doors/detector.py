@@ -257,16 +257,16 @@ def load(
     `device` may be "cuda", where ONNX Runtime has that.
     """
     folder, inform = ModelFolder(model), None
-    if device == "cuda" and any(own.config.precision == "int8" for own in folder.networks):
-        _log.warning("This model is in int8, which runs more slowly with CUDA than without.")
     if classifier := folder.classifier():
         require("train", f"{folder.path} reads word saliency, which")
         from eventlens.learning.saliency.attributor import Attributor
 
         inform = Attributor(*classifier)
+    pipeline = Pipeline(folder, threads=threads, min_score=min_score, inform=inform, device=device)
+    if device == "cuda" and any(own.config.precision == "int8" for own in folder.networks):
+        _log.warning("This model is in int8, which runs more slowly with CUDA than without.")
     return Detector(
-        Pipeline(folder, threads=threads, min_score=min_score, inform=inform, device=device),
-        None if type_map is None else TypeMap.load(type_map, folder.config.type_names),
+        pipeline, None if type_map is None else TypeMap.load(type_map, folder.config.type_names)
     )
 
 
