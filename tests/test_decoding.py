@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -39,12 +41,19 @@ def test_the_likelier_of_two_overlapping_arguments_wins():
     assert [(span.words, span.role) for span in found] == [(range(1), 0), (range(2, 5), 14)]
 
 
-def test_ordered_map_keeps_order_and_loses_nothing_before_a_failure():
+@pytest.mark.parametrize(("count", "here"), [(0, []), (1, [True]), (2, [False, False])])
+def test_ordered_map_starts_no_thread_for_one_item(count, here):
+    threads = ordered_map(lambda _: threading.get_ident(), range(count), threads=2, chunk=4)
+    assert [own == threading.get_ident() for own in threads] == here
+
+
+@pytest.mark.parametrize("count", [0, 1, 500])
+def test_ordered_map_keeps_order_and_loses_nothing_before_a_failure(count):
     def items():
-        yield from range(500)
+        yield from range(count)
         raise OSError("cut")
 
     results = []
     with pytest.raises(OSError, match="cut"):
         results.extend(ordered_map(lambda n: n * n, items(), threads=3, chunk=7))
-    assert results == [n * n for n in range(500)]
+    assert results == [n * n for n in range(count)]

@@ -172,3 +172,13 @@ def test_cuda_is_refused_where_it_would_not_be_used(monkeypatch):
     monkeypatch.setattr("onnxruntime.InferenceSession", lambda *_, **__: fallen_back)
     with pytest.raises(eventlens.UsageError, match="does not start"):
         eventlens.load(device="cuda")
+
+
+def test_cuda_that_finds_no_device_is_no_fault_of_the_model(monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("CUDA failure 100: no CUDA-capable device is detected")
+
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.setattr("onnxruntime.InferenceSession", fail)
+    with pytest.raises(eventlens.UsageError, match="does not start"):
+        eventlens.load(device="cuda")
