@@ -16,26 +16,26 @@ class Search:
     """Over one sparse matrix of concepts [instances, concepts]."""
 
     def __init__(self, holds: Any) -> None:
-        self._rows, self._columns = holds.tocsr(), holds.tocsc()
-        self._sizes = holds.sum(0)
+        self._columns, self._sizes = holds.tocsc(), holds.sum(0)
+        self._by_concept = self._columns.T
 
     def holds(self, formula: Formula) -> Bools:
         """True [instances] where the formula is."""
-        mask = np.zeros(self._rows.shape[0], bool)
+        mask = np.zeros(self._columns.shape[0], bool)
         for operator, concept in formula:
             mask = self._applied(mask, operator, concept)
         return mask
 
     def best(self, fires: Bools, longest: int, beam: int = 3) -> list[Formula]:
         """For each length from 1, the best formula found that is no longer."""
-        with_fires = self._overlaps(fires)
+        [with_fires] = self._overlaps(fires[None])
         kept: list[tuple[Formula, Bools]] = [((), np.zeros_like(fires))]
         found: list[Formula] = []
         best: tuple[float, Formula] = (-1, ())
         for _ in range(longest):
-            scores = np.stack([self._scores(mask, fires, with_fires) for _, mask in kept])
+            scores = self._scores(np.stack([mask for _, mask in kept]), fires, with_fires)
             children: dict[bytes, tuple[Formula, Bools]] = {}
-            for place in np.argsort(-scores, None, kind="stable")[: 8 * beam]:
+            for place in _highest(scores.ravel(), 8 * beam):
                 parent, operator, concept = map(int, np.unravel_index(place, scores.shape))
                 formula = (*kept[parent][0], (operator, concept))
                 mask = self._applied(kept[parent][1], operator, concept)
@@ -48,19 +48,29 @@ class Search:
             found.append(best[1])
         return found
 
-    def _scores(self, mask: Bools, fires: Bools, with_fires: Any) -> Any:
-        """IoU [operators, concepts] of every next step, from two sparse products."""
-        size, right = mask.sum(), (mask & fires).sum()
-        shared, shared_right = self._overlaps(mask), self._overlaps(mask & fires)
-        sizes = np.stack([size + self._sizes - shared, shared, size - shared])
-        rights = np.stack([right + with_fires - shared_right, shared_right, right - shared_right])
+    def _scores(self, masks: Bools, fires: Bools, with_fires: Any) -> Any:
+        """IoU [masks, operators, concepts] of every next step, from one sparse product."""
+        both = np.vstack([masks, masks & fires])
+        shape = 2, len(masks), -1
+        size, right = both.sum(1).reshape(shape)
+        shared, shared_right = self._overlaps(both).reshape(shape)
+        sizes = np.stack([size + self._sizes - shared, shared, size - shared], 1)
+        rights = np.stack(
+            [right + with_fires - shared_right, shared_right, right - shared_right], 1
+        )
         return iou(rights, sizes, fires.sum())
 
-    def _overlaps(self, mask: Bools) -> Any:
-        rows = np.flatnonzero(mask)
-        return np.bincount(self._rows[rows].indices, minlength=self._rows.shape[1])
+    def _overlaps(self, masks: Bools) -> Any:
+        """[masks, concepts]"""
+        return (self._by_concept @ masks.T).T
 
     def _applied(self, mask: Bools, operator: int, concept: int) -> Bools:
         own, (start, stop) = np.zeros_like(mask), self._columns.indptr[concept : concept + 2]
         own[self._columns.indices[start:stop]] = True
         return mask | own if operator == OR else mask & own if operator == AND else mask & ~own
+
+
+def _highest(scores: Any, count: int) -> Any:
+    """The places of the highest scores, in order; of equals, the first."""
+    places = np.flatnonzero(scores >= np.partition(scores, -min(count, len(scores)))[-count:].min())
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
