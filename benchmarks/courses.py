@@ -14,9 +14,9 @@ from eventlens.detection.triggers import FIRST_TYPE, NO_EVENT
 from eventlens.learning.examples import Example
 from eventlens.learning.lesson import Lesson
 from eventlens.learning.saliency.study import Study
-from recipes.builtin import PANEL, SHARE
+from recipes.builtin import PANEL, SHARE, taught_set
 from recipes.school import School
-from recipes.teaching import relocated, taught
+from recipes.teaching import taught
 
 _RARE = 60  # Events in maven/train.
 _EXEMPLARS = 15_000
@@ -25,15 +25,8 @@ _HIDDEN_SHARE = 0.5
 
 
 def labelled(school: School, teachers: Sequence[str], *, relocate: bool = True) -> list[Example]:
-    examples = []
-    for key in ("maven", "inferred"):
-        own = school.examples(key)
-        if teachers:
-            views = school.views(key, own, teachers)
-            own = list(map(relocated, own, views)) if relocate and key == "inferred" else own
-            own = list(map(partial(taught, share=SHARE), own, views))
-        examples += own
-    return examples
+    sets = (taught_set(school, key, teachers, relocate=relocate) for key in ("maven", "inferred"))
+    return [example for own in sets for example in own]
 
 
 def exemplars(school: School) -> list[Example]:

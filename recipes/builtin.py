@@ -7,6 +7,7 @@ copied into the package. Run it again to resume.
 
 import shutil
 import tomllib
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -44,16 +45,23 @@ SETTINGS = Settings(
 _TAUGHT = ("maven", "inferred", "exemplars")
 
 
+def taught_set(
+    school: School, key: str, teachers: Sequence[str], *, relocate: bool = True
+) -> list[Example]:
+    """One set's examples with the teachers' share in their targets; without teachers, as given."""
+    own = school.examples(key)
+    if not teachers:
+        return own
+    views = school.views(key, own, teachers)
+    own = list(map(relocated, own, views)) if relocate and key == "inferred" else own
+    return list(map(partial(taught, share=SHARE), own, views))
+
+
 def course(school: School) -> list[Example]:
     """An epoch's examples."""
     examples = []
     for key in school.labels.sets:
-        own = school.examples(key)
-        if key in _TAUGHT:
-            views = school.views(key, own, PANEL)
-            own = list(map(relocated, own, views)) if key == "inferred" else own
-            own = list(map(partial(taught, share=SHARE), own, views))
-        examples += own * (1 + (key in TWICE))
+        examples += taught_set(school, key, PANEL if key in _TAUGHT else ()) * (1 + (key in TWICE))
     return examples
 
 
