@@ -103,7 +103,7 @@ def milliseconds(job: _Job, documents: Sequence[Document], model: Path) -> str:
     try:
         time = once()
     except EventlensError:
-        return "too little"
+        return "refused"
     time = median([time, *(once() for _ in range(4 * (time < _QUICK)))])
     return f"{1000 * time:,.{int(time < 0.1)}f}"
 

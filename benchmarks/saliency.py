@@ -215,7 +215,7 @@ def main() -> None:
     options = arguments.parse_args()
     labelled = Corpus.of(options)
     parts = {
-        name: [document.with_events(bare(document.events)) for document in getattr(labelled, name)]
+        name: [replace(d, events=tuple(bare(d.events))) for d in getattr(labelled, name)]
         for name in ("train", "dev", "test")
     }
     experiment = Experiment(replace(labelled, **parts))  # type: ignore[arg-type]
