@@ -45,14 +45,18 @@ def files(tmp_path_factory, encoder):
     folder = tmp_path_factory.mktemp("diagnose")
     eventlens.write(documents(600, 0), folder / "train.jsonl")
     eventlens.write(documents(300, 1), folder / "test.jsonl")
-    settings = Settings(encoder=encoder, epochs=10, batch_pieces=128, learning_rate=2e-3)
+    settings = Settings(
+        encoder=encoder, epochs=10, batch_pieces=128, learning_rate=2e-3, device="cpu"
+    )
     eventlens.train(folder / "train.jsonl", folder / "model", settings=settings)
     return folder
 
 
 @pytest.fixture(scope="module")
 def diagnosis(files):
-    return eventlens.load(files / "model").diagnose(documents(600, 0), documents(300, 1), epochs=6)
+    """On the processor: a GPU gives another toy model, in which the two groups can tie."""
+    detector = eventlens.load(files / "model")
+    return detector.diagnose(documents(600, 0), documents(300, 1), epochs=6, device="cpu")
 
 
 def test_it_tells_the_types_that_need_context(diagnosis):
@@ -65,8 +69,9 @@ def test_it_tells_the_types_that_need_context(diagnosis):
         assert low < own.saliency < high
         assert own.variety == 1 / own.count
         assert 0 < own.attention < 1
-    by_trigger = diagnosis.groups["trigger"]
+    by_trigger, by_context = diagnosis.groups["trigger"], diagnosis.groups["context"]
     assert by_trigger.hits[1] == 100
+    assert by_trigger.hits[1] > by_context.hits[1]
     assert by_trigger.masked_recall < by_trigger.classifier_recall - 50
 
 
