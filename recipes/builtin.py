@@ -1,14 +1,12 @@
 """Trains the built-in model: `python -m recipes.builtin DATA WORK`.
 
-A large network learns triggers, roles and `happened` together. A student is cut from it, and
-learns them again, its triggers from two teachers. It is scored on test, given its explainers, and
-copied into the package. Run it again to resume.
+One network learns triggers, senses, roles and `happened` in two stages. It is scored on test, given
+its explainers, and copied into the package. Run it again to resume.
 """
 
+import logging
 import shutil
 import tomllib
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -16,109 +14,95 @@ import msgspec
 import eventlens
 from benchmarks.accuracy import card_scores
 from benchmarks.common import training_parser
-from eventlens import Settings
 from eventlens.model import folder as files
-from eventlens.model.config import FORMAT_VERSION
+from eventlens.model.config import About, Dataset
 from eventlens.model.folder import ModelFolder
 from eventlens.model.label_counts import count_labels, save_counts
 from eventlens.networks.export import describe, export
-from eventlens.training.examples import Example
-from eventlens.training.loop import fit
-from eventlens.training.run import CHECKPOINT
-from recipes.distillation import JOINT, Distillation
+from eventlens.training.batches import Collator
+from eventlens.training.calibration import calibrate
+from eventlens.training.examples import ExampleMaker
+from eventlens.training.loop import choose_device
+from eventlens.training.settings import TrainingSettings
+from eventlens.training.validation import outputs, validate
+from recipes import stages
+from recipes.definitions import add_definitions
 from recipes.grids import fix_grids
-from recipes.labels import TWICE, gather
-from recipes.prune import Shape
-from recipes.teaching import relocated, taught
+from recipes.inventory import records, spaced
+from recipes.news import NEWS, is_held_out, read_news
+from recipes.setup import LAYERS, NEURONS, Setup
+from recipes.slots import with_slots
 
-# `benchmarks.ablation` measures these choices.
-SHAPE = Shape(layers=2, neurons=384, reader_layers=3, reader_neurons=256)
-PANEL = (JOINT, "lstm")
-SHARE = 0.6  # The teachers', in a labelled word's target.
-SETTINGS = Settings(
-    epochs=2,
-    learning_rate=3e-4,
-    head_learning_rate=1.5e-3,
-    batch_pieces=704,
-    rare_weight=0.25,
-    precision="int8",
-)
-_TRIGGER_LABELS = ("maven", "inferred")
-_NEWS = "wikipedia-current-events/train.jsonl.gz"  # The explainers are fitted on this.
-_TAUGHT = ("maven", "inferred", "exemplars")
+_HERE = Path(__file__).parent
+_BACKGROUND_SENTENCES = 5000
 
 
-def taught_set(
-    distillation: Distillation, key: str, teachers: Sequence[str], *, relocate: bool = True
-) -> list[Example]:
-    """One set's examples with the teachers' share in their targets; without teachers, as given."""
-    own = distillation.examples(key)
-    if not teachers:
-        return own
-    views = distillation.views(key, own, teachers)
-    own = list(map(relocated, own, views)) if relocate and key == "inferred" else own
-    return list(map(partial(taught, share=SHARE), own, views))
-
-
-def course(distillation: Distillation) -> list[Example]:
-    """An epoch's examples."""
-    examples = []
-    for key in distillation.labels.sets:
-        examples += taught_set(distillation, key, PANEL if key in _TAUGHT else ()) * (
-            1 + (key in TWICE)
-        )
-    return examples
-
-
-def train_student(distillation: Distillation, folder: Path) -> None:
-    network, config = distillation.student(SHAPE)
+def write_model(setup: Setup, folder: Path) -> None:
+    """The finished network, calibrated and with its thresholds chosen on dev."""
+    config = msgspec.structs.replace(setup.config, types=with_slots(setup.config.types))
+    network = setup.learner.finished(
+        [setup.labels.roles.row(n, spaced(n)) for n in config.role_names]
+    )
+    make, names = ExampleMaker(config, setup.splitter, TrainingSettings()), set(config.type_names)
+    frames = _labels(setup.data, "framenet/dev")
+    frames = [d.with_events(e for e in d.events if e.type in names) for d in frames]
+    roles = ExampleMaker(
+        config, setup.splitter, TrainingSettings(start_from="-", freeze_triggers=True)
+    )
+    dev = make(_labels(setup.data, "maven/dev")) + [e for e in roles(frames) if e.events]
+    collate = Collator(config, network.pad_id, choose_device("cpu"))
+    calibrate(network, outputs(network, dev, collate).words)
+    result = validate(network, dev, collate)
+    logging.getLogger("recipes").info("On dev: %s", result)
+    run = {"layers": LAYERS, "neurons": NEURONS, **stages.PASSES}
+    about = About(training=(run,), data=tuple(_datasets(setup)))
+    config = msgspec.structs.replace(config, about=about, **result.thresholds)
+    fix_grids(network, setup.sample())
     folder.mkdir(exist_ok=True)
-    fitted = fit(
-        network,
-        config,
-        course(distillation),
-        distillation.dev,
-        settings=SETTINGS,
-        checkpoint_path=folder / CHECKPOINT,
-        fingerprint=repr((SHAPE, PANEL, SHARE, SETTINGS)),
-    )
-    run = SETTINGS.in_effect() | {"teachers": ", ".join(PANEL), "best_epoch": fitted.best_epoch}
-    config = msgspec.structs.replace(
-        config,
-        format_version=FORMAT_VERSION,
-        about=msgspec.structs.replace(config.about, training=(*config.about.training, run)),
-        **fitted.validation.thresholds,
-    )
-    fix_grids(network, config, distillation.sample())
-    export(network, config, distillation.splitter.tokenizer, folder)
-    (folder / CHECKPOINT).unlink(missing_ok=True)
+    export(network, config, setup.splitter.tokenizer, folder)
+    news = [sentence for _, sentence in read_news(setup.labels)[:_BACKGROUND_SENTENCES]]
+    add_definitions(setup, news, folder)
 
 
 def install(data: Path, folder: Path) -> None:
     config = ModelFolder(folder).config
-    card = tomllib.loads(Path(__file__).with_name("card.toml").read_text("utf-8"))
-    about = msgspec.structs.replace(
-        config.about, scores=card_scores(eventlens.load(folder), data), **card
-    )
+    card = tomllib.loads((_HERE / "card.toml").read_text("utf-8"))
+    scores = card_scores(eventlens.load(folder), data)
+    about = msgspec.structs.replace(config.about, scores=scores, **card)
     if not (folder / files.EXPLAINERS).exists():
-        eventlens.load(folder).fit(eventlens.read(data / _NEWS))
-    sets = gather(data).sets
-    labelled = [document for key in _TRIGGER_LABELS for document in sets[key]]
+        eventlens.load(folder).fit(item for item in records(data / NEWS) if not is_held_out(item))
+    labelled = _labels(data, "maven/train") + _labels(data, "maven/train-inferred")
     save_counts(count_labels(labelled), folder)
     for name in files.FILES:
         shutil.copy(folder / name, files.BUILT_IN)
     describe(msgspec.structs.replace(config, about=about), files.BUILT_IN)
 
 
+def _datasets(setup: Setup) -> list[Dataset]:
+    return [
+        Dataset(title, len(part), sum(len(sentence.predicates) for sentence in part))
+        for name, title in stages.TITLES.items()
+        for part in [setup.sets[name]]
+    ]
+
+
+def _labels(data: Path, name: str) -> list[eventlens.Document]:
+    return list(eventlens.read(data / f"{name}.jsonl.gz", labels=True))
+
+
 def main() -> None:
     parser = training_parser(__doc__)
     parser.add_argument("--no-install", action="store_true", help="stop before test is scored")
     options = parser.parse_args()
-    student = options.work / "student"
-    if not (student / files.CONFIG).exists():
-        train_student(Distillation(options.data, options.work), student)
+    logging.getLogger("recipes").setLevel(logging.INFO)
+    folder = options.work / "model"
+    if not (folder / files.DEFINITION_GRAPH).exists():
+        options.work.mkdir(parents=True, exist_ok=True)
+        setup = Setup(options.data, options.work)
+        stages.train(setup)
+        write_model(setup, folder)
     if not options.no_install:
-        install(options.data, student)
+        install(options.data, folder)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import json
 import random
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from eventlens import Document, Event
@@ -23,6 +23,14 @@ _DOUBT = re.compile(
     r"plan|inten[dt]|propos|schedul|expect|hope|fear|threat|attempt|fail|refus|den[iy]|reject|"
     r"prevent|avoid|cancel|postpon|abandon|alleg|claim|possib|potential|predict|forecast|unk",
     re.IGNORECASE,
+)
+_JUST_DENIED = re.compile(
+    r"(?:\b(?:not|never|cannot|n ' t|will|would|could|should|may|might|without|no immediate|"
+    r"no reports of|no reported|no|instead of|"
+    r"den(?:y|ies|ied)|(?:prevent|bann?|barr?)\w* \w+ from)|"
+    r"\b(?:plan|intend|intention|threat|refus|fail|vow|promis|pledg|hope|expected|schedul|propos|"
+    r"aim|seek|unable|declin|tr[yi]|attempt|plot|offer|agree)\w* to)"
+    r"(?: (?:be|been|yet|also|longer|immediately|ever))?$"
 )
 
 
@@ -53,6 +61,16 @@ def plain_facts(documents: Iterable[Document], count: int) -> list[Document]:
         )
         for document in random.Random(0).sample(plain, count)
     ]
+
+
+def by_rule(words: Sequence[str], place: int) -> float | None:
+    """For a predicate in a real sentence, `happened` where the words before it settle that."""
+    before = " ".join(words[:place]).replace(" ’ ", " ' ")
+    if _JUST_DENIED.search(before):
+        return 0.03
+    # Most are plain facts, and a sample of those is enough.
+    is_plain = len(words) % 3 == 0 and not _DOUBT.search(" ".join(words))
+    return 0.97 if is_plain and words[place].endswith(("ed", "s")) else None
 
 
 def generated(count: int) -> Iterator[Document]:

@@ -5,19 +5,17 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from eventlens.model.config import ModelConfig
 from eventlens.networks.network import Network
 from eventlens.networks.quantisation import Grid, quantised_modules
-from eventlens.training.examples import Example
 from recipes.prune import inputs_of
 
 _WHOLE = 0.999  # The share of vectors that are clipped nowhere. The rest would make levels coarse.
 
 
 @torch.no_grad()
-def fix_grids(network: Network, config: ModelConfig, sample: Sequence[Example]) -> None:
-    """In the tagger, only after attention. Its other inputs have outliers, and fixed levels for
-    them would add enough noise to a score to blur its word weights."""
+def fix_grids(network: Network, sample: Sequence[Tensor]) -> None:
+    """Only after attention. The other inputs have outliers, and fixed levels for them would add
+    enough noise to a score to blur its word weights."""
 
     def ends(rows: Tensor) -> Tensor:
         return torch.stack([-rows.amin(1), rows.amax(1)], 1)
@@ -25,11 +23,10 @@ def fix_grids(network: Network, config: ModelConfig, sample: Sequence[Example]) 
     matrices = [
         module
         for name, module in quantised_modules(network).items()
-        if isinstance(module, nn.Linear)
-        and (name.startswith("reader") or "attention.output" in name)
+        if isinstance(module, nn.Linear) and "attention.output" in name
     ]
-    seen = inputs_of(matrices, network.eval(), config, sample, ends, masking=0.3)
-    for matrix, own in zip(matrices, seen, strict=True):
-        below, above = own.quantile(_WHOLE, 0).clamp(min=0).tolist()
+    seen = inputs_of(matrices, network.tagger.encoder, sample, ends)
+    for matrix, ranges in zip(matrices, seen, strict=True):
+        below, above = ranges.quantile(_WHOLE, 0).clamp(min=0).tolist()
         step = (below + above) / 255
         vars(matrix)["grid"] = Grid(step, round(below / step))

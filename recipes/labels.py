@@ -1,67 +1,184 @@
-"""The labels that the built-in model learns from."""
+"""Reads the labelled corpora that may teach the built-in model."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import eventlens
-from eventlens import Document
-from eventlens.model.config import EventType
-from recipes import factuality, framenet
+import msgspec
 
-EXEMPLARS_PER_FRAME = 500
-GENERATED = 7000
-PLAIN_FACTS = 1000
-TITLES = {
-    "maven": "maven/train",
-    "inferred": "maven/train-inferred (positions model-labelled)",
-    "full-text": "framenet/train",
-    "exemplars": "framenet/exemplars, a sample",
-    "uds": "factuality/train",
-    "generated": "generated sentences for `happened` (model-labelled)",
-    "facts": "maven/train without words of doubt (labelled as facts by rule)",
-}
-TWICE = ("maven", "inferred", "full-text")  # In an epoch.
+from eventlens import Document, Event
+from eventlens.model.arguments import RoleSpan
+from eventlens.model.triggers import FIRST_TYPE, INSIDE
+from eventlens.records import SLOTS
+from eventlens.text.windows import Placement, Splitter
+from recipes import factuality
+from recipes.inventory import FRAMES, MAVEN, ROLESETS, Inventory, records, spaced
+from recipes.sentences import OTHER, PREDICATE, Predicate, RoleTable, Sentence
+
+PROPBANK_SLOTS = dict(zip(("ARG0", "ARG1", "ARGM-TMP", "ARGM-LOC"), SLOTS, strict=True))
+EXEMPLARS_PER_WORD = 15  # For one spelling in a frame that no built-in type stands for.
+GENERATED, PLAIN_FACTS = 14_000, 2000
+_LONGEST = 90  # Pieces. The few longer sentences cost more than they teach.
+_HELD_OUT = ("framenet", "factuality", "maven", "propbank-ewt")
 
 
-class Labels(NamedTuple):
-    """`sets` has the keys of `TITLES`. The types come with their definitions and roles."""
+def is_auxiliary(roleset: str) -> bool:
+    """Be, have and do, and light verbs, are predicates to PropBank but are no events."""
+    return roleset.split(".")[0] in ("be", "have", "do") or roleset.endswith(".LV")
 
-    sets: dict[str, list[Document]]
-    dev: list[Document]
-    types: list[EventType]
 
-    def titled(self) -> dict[str, list[Document]]:
-        """An epoch's documents, under the names that the model card gives them."""
-        return {
-            TITLES[key] + ", counted twice" * (key in TWICE): part * (1 + (key in TWICE))
-            for key, part in self.sets.items()
+def letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.lower())
+
+
+class Labels:
+    """Each method gives one corpus. No sentence of any corpus's dev or test split is learned."""
+
+    def __init__(self, data: Path, inventory: Inventory, splitter: Splitter) -> None:
+        self.data, self.inventory, self.splitter = data, inventory, splitter
+        self.roles = RoleTable()
+        self.slots = tuple(self.roles.row(slot, "") for slot in SLOTS)
+        self.type_roles = [self._rows(event_type.roles) for event_type in inventory.types]
+        self.held_out = {
+            letters(" ".join(window.lower_words()))
+            for corpus in _HELD_OUT
+            for split in ("dev", "test")
+            for record in self._records(f"{corpus}/{split}")
+            for window in splitter.windows(record["text"])
+            if len(window) > 5  # "Thank you." is no leak.
         }
 
+    def training(self) -> dict[str, list[Sentence]]:
+        maven = [document_of(record) for record in self._records("maven/train")]
+        sets = {
+            "maven": self.maven("train"),
+            "inferred": self.maven("train-inferred"),
+            "full-text": self.framenet("train"),
+            "exemplars": self.framenet("exemplars"),
+            "ewt": self.propbank("propbank-ewt/train"),
+            "propbank": self.propbank("propbank-frames/examples"),
+            "uds": self.happened(factuality.uds(self.data / "factuality/train.jsonl.gz")),
+            "generated": self.happened(factuality.generated(GENERATED)),
+            "facts": self.happened(factuality.plain_facts(maven, PLAIN_FACTS)),
+        }
+        return {name: list(filter(self.may_learn, part)) for name, part in sets.items()}
 
-def gather(data: Path) -> Labels:
-    def load(name: str) -> list[Document]:
-        return list(eventlens.read(data / f"{name}.jsonl.gz", labels=True))
+    def may_learn(self, sentence: Sentence) -> bool:
+        short = len(sentence.window.ids) <= _LONGEST
+        return short and letters("".join(sentence.words)) not in self.held_out
 
-    maven = load("maven/train")
-    names = sorted({event.type for document in maven for event in document.events})
-    inventory = framenet.Inventory(data / "framenet/frames.jsonl.gz", names)
-    held_out = load("framenet/dev") + load("framenet/test")
-    exemplars, full_text = (
-        framenet.without_texts_of(load(f"framenet/{name}"), held_out)
-        for name in ("exemplars", "train")
-    )
-    sets = {
-        "maven": maven,
-        "inferred": load("maven/train-inferred"),
-        "full-text": inventory.relabel(full_text),
-        "exemplars": inventory.relabel(exemplars, most_per_frame=EXEMPLARS_PER_FRAME),
-        "uds": factuality.uds(data / "factuality/train.jsonl.gz"),
-        "generated": list(factuality.generated(GENERATED)),
-        "facts": factuality.plain_facts(maven, PLAIN_FACTS),
-    }
-    dev = (
-        load("maven/dev")
-        + inventory.relabel(load("framenet/dev"))
-        + factuality.uds(data / "factuality/dev.jsonl.gz")
-    )
-    return Labels(sets, dev, inventory.types)
+    def maven(self, split: str) -> Iterator[Sentence]:
+        for sentence, events in self._placed(map(document_of, self._records(f"maven/{split}"))):
+            owned = sentence.window.owned
+            sentence.shares[owned.start : owned.stop, 0] = 1
+            for words, event in events:
+                number = self.inventory.index[MAVEN][event.type]
+                sentence.classes[words.start, 0] = FIRST_TYPE + number
+                sentence.classes[words.start + 1 : words.stop, 0] = INSIDE
+                sentence.set_kind(words, PREDICATE)
+                senses = self.inventory.senses(sentence.words, words.start, type=number)
+                sentence.predicates.append(Predicate(words, senses))
+            yield sentence
+
+    def framenet(self, split: str) -> Iterator[Sentence]:
+        inventory = self.inventory
+        for sentence, events in self._placed(self._framenet_documents(split)):
+            for words, event in events:
+                sentence.set_kind(words, OTHER, PREDICATE)  # FrameNet labels things too.
+                senses = inventory.senses(sentence.words, words.start, frame=event.type)
+                frame = inventory.index[FRAMES][event.type]
+                for number, rename in inventory.types_of_frame.get(event.type) or [(frame, {})]:
+                    if number == frame:
+                        names = [role["name"] for role in inventory.frames[event.type]["roles"]]
+                    else:
+                        names = list(inventory.types[number].roles)
+                    places = {name: place for place, name in enumerate(names)}
+                    places |= {old: places[new] for old, new in rename.items()}
+                    spans = _spans(sentence, event, places)
+                    sentence.predicates.append(
+                        Predicate(words, senses, number, self._rows(names), spans)
+                    )
+                    senses = ()  # They are learned once, though two types may share the frame.
+            if events:
+                yield sentence
+
+    def propbank(self, name: str) -> Iterator[Sentence]:
+        """Every other predicate gets the four slots as they are, and the rest with descriptions."""
+        inventory, places = self.inventory, {role: n for n, role in enumerate(PROPBANK_SLOTS)}
+        for record in self._records(name):
+            for sentence, events in self._placed([document_of(record)]):
+                for start, end in record.get("labelled_spans", ()):
+                    labelled = sentence.window.mask_of(sentence.window.words_in(start, end))
+                    sentence.kinds[labelled] = [kind == OTHER for kind in range(3)]
+                for words, event in events:
+                    if is_auxiliary(event.type):
+                        continue
+                    sentence.set_kind(words, PREDICATE)
+                    if (roleset := inventory.rolesets.get(event.type)) is None:
+                        continue
+                    described = {role["role"]: role["definition"] for role in roleset["roles"]}
+                    roles = self.slots
+                    if event.start % 2:
+                        pairs = PROPBANK_SLOTS.items()
+                        roles = tuple(self.roles.row(s, described.get(r, "")) for r, s in pairs)
+                    senses = inventory.senses(sentence.words, words.start, roleset=event.type)
+                    number, spans = (
+                        inventory.index[ROLESETS][event.type],
+                        _spans(sentence, event, places),
+                    )
+                    sentence.predicates.append(Predicate(words, senses, number, roles, spans))
+                if not sentence.kinds.all():
+                    yield sentence
+
+    def happened(self, documents: Iterable[Document]) -> Iterator[Sentence]:
+        for sentence, events in self._placed(documents):
+            sentence.predicates += [Predicate(words, happened=e.happened) for words, e in events]
+            if events:
+                yield sentence
+
+    def _framenet_documents(self, split: str) -> Iterator[Document]:
+        """One document a text, as FrameNet repeats an exemplar for each of its targets."""
+        seen: Counter[tuple[str, str]] = Counter()
+        by_text: dict[str, list[Event]] = {}
+        for document in map(document_of, self._records(f"framenet/{split}")):
+            for event in document.events:
+                seen[key := (event.type, document.text[event.start : event.end].lower())] += 1
+                plenty = split == "exemplars" and seen[key] > EXEMPLARS_PER_WORD
+                if not plenty or event.type in self.inventory.types_of_frame:
+                    by_text.setdefault(_as_people_type(document.text), []).append(event)
+        return (Document(text, events=tuple(events)) for text, events in by_text.items())
+
+    def _placed(
+        self, documents: Iterable[Document]
+    ) -> Iterator[tuple[Sentence, list[tuple[range, Event]]]]:
+        for document in documents:
+            events_in = Placement(document.text, document.events)
+            for window in self.splitter.windows(document.text):
+                events = [(window.words_in(e.start, e.end), e) for e in events_in(window)]
+                yield Sentence.unlabelled(window), events
+
+    def _rows(self, names: Iterable[str]) -> tuple[int, ...]:
+        return tuple(self.roles.row(name, spaced(name)) for name in names)
+
+    def _records(self, name: str) -> Iterator[dict[str, Any]]:
+        return records(self.data / f"{name}.jsonl.gz")
+
+
+def document_of(record: dict[str, Any]) -> Document:
+    return Document(record["text"], events=msgspec.convert(record["events"], tuple[Event, ...]))
+
+
+def _spans(sentence: Sentence, event: Event, places: dict[str, int]) -> list[RoleSpan]:
+    return [
+        RoleSpan(words, places[argument.role])
+        for argument in event.arguments
+        if argument.role in places
+        and (words := sentence.window.words_in(argument.start, argument.end))
+    ]
+
+
+def _as_people_type(text: str) -> str:
+    """Undo Treebank quotes and contractions without moving any offset."""
+    return text.replace("``", '" ').replace("''", ' "').replace(" n't ", "n't  ")

@@ -1,49 +1,23 @@
-"""Cuts a trained network down to fewer and narrower layers, as a student's starting point."""
+"""Narrows an encoder's feed-forward blocks, and watches what its matrices are given."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-import msgspec
-import numpy as np
 import torch
 from torch import Tensor, nn
-
-from eventlens.model.config import ModelConfig
-from eventlens.networks.network import Network
-from eventlens.training.batches import Collator, group
-from eventlens.training.examples import Example
 
 _AT_ONCE = 192
 _RIDGE = 1e-5
 
 
-class Shape(NamedTuple):
-    """Layers, and neurons in each layer's feed-forward block."""
-
-    layers: int
-    neurons: int
-    reader_layers: int = 0
-    reader_neurons: int = 0
-
-
 @torch.no_grad()
-def prune(
-    network: Network, config: ModelConfig, sample: Sequence[Example], shape: Shape
-) -> ModelConfig:
-    """Keep the lowest layers: the tagger's first, then the reader's."""
-    encoder, reader = network.tagger.encoder, network.reader
-    assert reader is not None
-    layers = [*encoder.encoder.layer, *reader.layers][: shape.layers + shape.reader_layers]
-    encoder.encoder.layer = nn.ModuleList(layers[: shape.layers])
-    reader.layers = nn.ModuleList(layers[shape.layers :])
-    sizes = [shape.neurons] * shape.layers + [shape.reader_neurons] * shape.reader_layers
-    activations = inputs_of([layer.output.dense for layer in layers], network, config, sample)
-    for layer, size, seen in zip(layers, sizes, activations, strict=True):
-        _narrow(layer, seen, size)
-    encoder.config.num_hidden_layers, encoder.config.intermediate_size = len(layers), shape.neurons
-    return msgspec.structs.replace(
-        config, trigger_layers=shape.layers, reader_neurons=shape.reader_neurons
-    )
+def prune(encoder: Any, sample: Sequence[Tensor], neurons: int) -> None:
+    """Leave so many neurons in each layer, judging by a `sample` of ids [sentences, pieces]."""
+    layers = encoder.encoder.layer
+    activations = inputs_of([layer.output.dense for layer in layers], encoder, sample)
+    for layer, seen in zip(layers, activations, strict=True):
+        _narrow(layer, seen, neurons)
+    encoder.config.intermediate_size = neurons
 
 
 def _narrow(layer: Any, activations: Tensor, neurons: int) -> None:
@@ -62,15 +36,14 @@ def _narrow(layer: Any, activations: Tensor, neurons: int) -> None:
     up.weight, up.bias, down.weight = map(nn.Parameter, (up.weight[kept], up.bias[kept], refitted))
 
 
+@torch.no_grad()
 def inputs_of(
     modules: Sequence[nn.Module],
-    network: Network,
-    config: ModelConfig,
-    sample: Sequence[Example],
+    encoder: nn.Module,
+    sample: Iterable[Tensor],
     keep: Callable[[Tensor], Tensor] = lambda rows: rows,
-    masking: float = 0.0,
 ) -> list[Tensor]:
-    """What each of the encoder's `modules` is given on a sample: `keep` of [words, neurons]."""
+    """What each of the encoder's `modules` is given on a sample: `keep` of [pieces, neurons]."""
     seen: dict[nn.Module, list[Tensor]] = {module: [] for module in modules}
     hooks = [
         module.register_forward_pre_hook(
@@ -78,13 +51,8 @@ def inputs_of(
         )
         for module in seen
     ]
-    random = np.random.default_rng(0)
-    collate = Collator(config, network.pad_id, torch.device("cpu"))
-    for members in group(sample, 1024, random):
-        batch = collate(members, random, masking)
-        vectors = network.tagger.encode(batch.ids, batch.rows, batch.attended)
-        if network.reader is not None:
-            network.reader.contextualise(vectors, batch.lengths)
+    for ids in sample:
+        encoder.eval()(ids)
     for hook in hooks:
         hook.remove()
     return [torch.cat(inputs) for inputs in seen.values()]

@@ -16,7 +16,7 @@ LAYERS = [
     "text",
     "io scoring",
     "model",
-    "pipeline",
+    "pipeline schemas",
     "explanation",
     "networks",
     "training",
@@ -86,7 +86,7 @@ def test_no_folder_is_crowded():
         assert len(list(folder.glob("[!_]*.py"))) <= 13, folder
 
 
-def test_the_built_in_model_fits_40_mb_and_names_no_local_path():
+def test_the_built_in_model_fits_60_mb_and_names_no_local_path():
     files = [file for file in (PACKAGE / "builtin").iterdir() if file.is_file()]
-    assert sum(file.stat().st_size for file in files) < 40e6
+    assert sum(file.stat().st_size for file in files) < 60e6
     assert not any(b"site-packages" in file.read_bytes() for file in files)

@@ -9,6 +9,9 @@ from typing import Any, Literal
 
 import msgspec
 
+SLOTS = ("actor", "target", "time", "place")
+"""What an argument is to its event, in terms that all types share."""
+
 ANY_TYPE = "*"
 """The type of a gold event that is labelled for `happened` alone."""
 
@@ -38,7 +41,7 @@ class Span(_Record, frozen=True, kw_only=True):
 
 
 class Argument(_Record, frozen=True, kw_only=True):
-    """A span that fills one role of an event."""
+    """A span that fills one role of an event. `slot` is one of `SLOTS`, if one fits the role."""
 
     role: str
     start: int
@@ -48,6 +51,7 @@ class Argument(_Record, frozen=True, kw_only=True):
     fragments: tuple[Span, ...] = ()
     event: str | int | None = None
     entity: str | None = None
+    slot: str | None = None
 
 
 class Part(_Record, frozen=True, kw_only=True):
@@ -117,6 +121,17 @@ class LabelCount(_Record, frozen=True, kw_only=True):
 
     type: str | None
     count: int
+
+
+class NearExample(_Record, frozen=True, kw_only=True):
+    """An example of a schema's type as it was written, or a `counter` example.
+
+    `likeness` is the cosine between its trigger and the event's, at most 1.
+    """
+
+    text: str
+    likeness: float
+    counter: bool = False
 
 
 class Completeness(_Record, frozen=True, kw_only=True):
@@ -195,6 +210,7 @@ class Explanation(_Record, frozen=True, kw_only=True):
     happened: Reason | None = None
     roles: tuple[Reason, ...] = ()
     training: tuple[LabelCount, ...] | None = None
+    examples: tuple[NearExample, ...] = ()
 
     def _repr_html_(self) -> str:
         return DRAWN_BY[0]("explanation", self)

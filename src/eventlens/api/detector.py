@@ -21,12 +21,14 @@ from eventlens.extras import require
 from eventlens.factuality import with_happened
 from eventlens.io.records import from_dict
 from eventlens.model.config import ModelConfig
-from eventlens.model.folder import BUILT_IN, ModelFolder
+from eventlens.model.folder import BUILT_IN
 from eventlens.pipeline.runner import BATCH, Pipeline, Stage, WindowState
 from eventlens.pipeline.stages import Arguments, Stored, detection
 from eventlens.pipeline.type_map import TypeMap, TypeMapSource
 from eventlens.records import ANY_TYPE, Document, Event
 from eventlens.saliency_ed.settings import SAMPLE
+from eventlens.schemas.folder import SchemaFolder, open_model
+from eventlens.schemas.schema import SchemaSource
 from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
 from eventlens.tae.settings import FitSettings
 from eventlens.tae.source import Neurons
@@ -53,6 +55,7 @@ class Detector:
         )
         # The working folder may change before a worker loads the model.
         self._source = self.name and self.path.absolute()
+        self.schema = pipeline.folder.schema if isinstance(pipeline.folder, SchemaFolder) else None
         self.threads, self.min_score = pipeline.threads, pipeline.threshold
         self.type_map = None if type_map is None else dict(type_map.names)
 
@@ -265,6 +268,8 @@ class Detector:
         """
         require("train", "fit")
         settings, folder = FitSettings(**options), self._pipeline.folder
+        if self.schema is not None:
+            raise UsageError("a schema uses its model's explainers. Load the model alone to fit.")
         if folder.path is BUILT_IN:
             raise UsageError("the built-in model comes fitted. To fit it anew, load a copy of it.")
         from eventlens.tae.fitting.fit import fit
@@ -283,7 +288,8 @@ class Detector:
         return atlas(self._pipeline, list(_documents(texts)), settings)
 
     def _loader(self, model: str | Path | None, threads: int) -> Callable[[], "Detector"]:
-        options = {name: getattr(self, name) for name in ("min_score", "type_map", "device")}
+        names = "schema", "min_score", "type_map", "device"
+        options = {name: getattr(self, name) for name in names}
         return partial(load, model, threads=threads, **options)
 
     def _spread(
@@ -337,6 +343,7 @@ class Detector:
 def load(
     model: str | os.PathLike[str] | None = None,
     *,
+    schema: SchemaSource | None = None,
     threads: int | None = None,
     min_score: float | None = None,
     type_map: TypeMapSource | None = None,
@@ -344,11 +351,12 @@ def load(
 ) -> Detector:
     """Load the built-in model, a model folder, or a model from the Hugging Face hub.
 
+    `schema` gives the types to find: a TOML file, a ready schema's name, or a mapping.
     `threads` defaults to all cores. `min_score` replaces the threshold that was chosen on dev.
     `type_map` renames the types of the events that are found, and leaves out the rest.
     `device` may be "cuda", where ONNX Runtime has that.
     """
-    folder = ModelFolder(model)
+    folder = open_model(model, schema)
     pipeline = Pipeline(folder, threads=threads, min_score=min_score, device=device)
     if device == "cuda" and any(network.config.precision == "int8" for network in folder.networks):
         _log.warning("This model is in int8, which runs more slowly with CUDA than without.")

@@ -135,6 +135,7 @@ def _task(detector: Detector, explain: bool, format: str, options: dict[str, Any
         format=format,
         model=detector.name,
         model_checksums=model_checksums(detector, explain=explain),
+        schema=detector.schema,
         device=detector.device,
         min_score=detector.min_score,
         type_map=detector.type_map,
@@ -148,7 +149,12 @@ def _identity(task: Task, feed: Feed) -> dict[str, Any]:
         "release": __version__,
         "command": "explain" if task.explain else "detect",
         "model": task.model_checksums,
+        "schema": task.schema and _digest(task.schema.meaning()),
         "device": task.device,
         "options": task.options | {"min_score": task.min_score, "type_map": task.type_map},
-        "input": hashlib.sha256(msgspec.json.encode(feed.sizes)).hexdigest(),
+        "input": _digest(feed.sizes),
     }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()

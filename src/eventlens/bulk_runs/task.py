@@ -14,6 +14,7 @@ from eventlens.io.reading import ReadOptions
 from eventlens.io.sources import Source
 from eventlens.model.folder import CONFIG, EXPLAINERS, checksum
 from eventlens.records import Document
+from eventlens.schemas.schema import Schema
 
 
 class Task(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +24,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True):
     format: str
     model: str | None
     model_checksums: list[int]
+    schema: Schema | None
     device: str
     min_score: float
     type_map: dict[str, str] | None
@@ -60,7 +62,12 @@ def _prepared(encoded_task: bytes) -> tuple[Task, Detector]:
     task = msgspec.json.decode(encoded_task, type=Task)
     logging.getLogger("eventlens").setLevel(logging.ERROR)  # The run has given the notes already.
     detector = load(
-        task.model, threads=1, device=task.device, min_score=task.min_score, type_map=task.type_map
+        task.model,
+        schema=task.schema,
+        threads=1,
+        device=task.device,
+        min_score=task.min_score,
+        type_map=task.type_map,
     )
     if model_checksums(detector, explain=task.explain) != task.model_checksums:
         raise ModelError(

@@ -17,7 +17,7 @@ from eventlens.explanation.method import DEFAULT, METHODS
 from eventlens.io.feed import Feed
 from eventlens.io.sources import STDIN
 
-_LOADING = {"model", "threads", "min_score", "type_map", "device"}
+_LOADING = {"model", "schema", "threads", "min_score", "type_map", "device"}
 _INPUT_HELP = (
     "INPUT is a text, PDF, Word, HTML or mail file, JSON Lines, a table, a folder, or - (a pipe)."
 )
@@ -35,6 +35,7 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
     @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
     @options.overwrite
     @options.model
+    @options.schema
     @options.types
     @options.type_map
     @click.option("--no-arguments", is_flag=True, help="Triggers only: no roles, no `happened`.")

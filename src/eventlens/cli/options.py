@@ -9,11 +9,18 @@ import click
 from eventlens.api import output
 from eventlens.io import registry
 from eventlens.saliency_ed.settings import Settings
+from eventlens.schemas.schema import ready_names
 
 _Command = Callable[..., None]
 
 model = click.option(
     "--model", "-m", metavar="M", help="A model folder or hub name. Default: the built-in model."
+)
+schema = click.option(
+    "--schema",
+    "-s",
+    metavar="S",
+    help=f"The types to find: a TOML file, or one of {', '.join(ready_names())}.",
 )
 threads = click.option("--threads", type=int, metavar="N", help="Cores to use. Default: all.")
 device = click.option("--device", default="cpu", metavar="D", help="cpu, cuda or cuda-half.")

@@ -23,6 +23,7 @@ from eventlens.server.policy import Policy
 @click.option("--max-body", type=float, default=Policy.max_body, metavar="MB", help="Default: 4.")
 @click.option("--max-queue", type=int, default=Policy.max_queue, metavar="N", help="Default: 128.")
 @options.model
+@options.schema
 @options.min_score
 @options.threads
 @options.device

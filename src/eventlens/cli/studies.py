@@ -41,6 +41,7 @@ _DATA_HELP = "DATA is text in any form that `detect` reads. It needs no labels."
     help="Labels that the model has not seen.",
 )
 @options.model
+@options.schema
 @_report
 @options.overwrite
 @options.json
@@ -55,6 +56,7 @@ def diagnose(
     train: tuple[str, ...],
     test: tuple[str, ...],
     model: str | None,
+    schema: str | None,
     output: str | None,
     overwrite: bool,
     as_json: bool,
@@ -63,7 +65,7 @@ def diagnose(
 ) -> None:
     """Show which event types fail, and why. A repeated run reuses its results."""
     _check(output, [*train, *test], overwrite)
-    detector = load(model)
+    detector = load(model, schema=schema)
     _show(
         detector.diagnose(
             read(*train, labels=True, **reading), read(*test, labels=True, **reading), **more
@@ -76,6 +78,7 @@ def diagnose(
 @click.command(epilog=_DATA_HELP)
 @_data
 @options.model
+@options.schema
 @click.option(
     "--methods", multiple=True, metavar="A,B", help=f"Of: {', '.join(METHODS)}. Default: all."
 )
@@ -88,6 +91,7 @@ def diagnose(
 def compare(
     data: tuple[str, ...],
     model: str | None,
+    schema: str | None,
     methods: tuple[str, ...],
     output: str | None,
     overwrite: bool,
@@ -98,7 +102,9 @@ def compare(
     """Measure how faithful, sparse and costly each explainer is on your model and text."""
     _check(output, data, overwrite)
     _show(
-        load(model).compare(read(*data, **reading), methods=options.names(methods) or None, **more),
+        load(model, schema=schema).compare(
+            read(*data, **reading), methods=options.names(methods) or None, **more
+        ),
         output,
         as_json,
     )
@@ -126,6 +132,7 @@ def fit(data: tuple[str, ...], model: str, reading: dict[str, Any], **more: Any)
 @click.command(epilog=_DATA_HELP)
 @_data
 @options.model
+@options.schema
 @_limit
 @_groups
 @_report
@@ -135,6 +142,7 @@ def fit(data: tuple[str, ...], model: str, reading: dict[str, Any], **more: Any)
 def atlas(
     data: tuple[str, ...],
     model: str | None,
+    schema: str | None,
     output: str | None,
     overwrite: bool,
     as_json: bool,
@@ -143,7 +151,11 @@ def atlas(
 ) -> None:
     """Show what a model's neurons stand for: types, triggers or roles."""
     _check(output, data, overwrite)
-    _show(load(model).atlas(read(*data, labels=None, **reading), **more), output, as_json)
+    _show(
+        load(model, schema=schema).atlas(read(*data, labels=None, **reading), **more),
+        output,
+        as_json,
+    )
 
 
 def _check(output: str | None, inputs: Sequence[str], overwrite: bool) -> None:

@@ -21,6 +21,7 @@ from eventlens.training.settings import DEFAULT_ENCODER, DEFAULT_LAYERS, trainab
 @options.setting("--layers", int, "Keep only this many of the encoder's layers.")
 @options.setting("--trigger-layers", int, "Layers for triggers; the others run only for events.")
 @options.setting("--start-from", str, 'A model folder, or "builtin", to start from.')
+@options.setting("--schema", str, "A schema whose types, examples and definitions to start from.")
 @options.setting("--freeze-triggers", bool, "With --start-from: learn only roles and `happened`.")
 @options.setting(
     "--partial-triggers/--no-partial-triggers", bool, "Learn from incomplete documents too."

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from eventlens.errors import UsageError
+from eventlens.explanation import summary
 from eventlens.explanation.event import EventExplainer
 from eventlens.explanation.happened import happened_reasons
 from eventlens.explanation.method import DEFAULT, OCCLUSION, Methods
@@ -14,7 +15,7 @@ from eventlens.explanation.readings import read_without
 from eventlens.explanation.roles import role_reasons, spans_to_hide
 from eventlens.explanation.units import Units
 from eventlens.model.label_counts import counts_of
-from eventlens.model.triggers import FIRST_TYPE
+from eventlens.model.triggers import FIRST_TYPE, Trigger
 from eventlens.pipeline.runner import Pipeline, Tagged, WindowState
 from eventlens.pipeline.stages import Arguments
 from eventlens.records import Event, Explanation
@@ -39,10 +40,14 @@ class Explain:
         else:
             pairs = zip(busy, pipeline.tagged(busy), strict=True)
             found = [self._by_words(pipeline, *pair) for pair in pairs]
-        for state, reasons in zip(busy, found, strict=True):
+        for state, tagged, reasons in zip(busy, pipeline.tagged(busy), found, strict=True):
             state.events = [
-                msgspec.structs.replace(event, explanation=reason)
-                for event, reason in zip(state.events, reasons, strict=True)
+                msgspec.structs.replace(
+                    event, explanation=_with_examples(pipeline, reason, trigger, tagged)
+                )
+                for event, trigger, reason in zip(
+                    state.events, state.triggers, reasons, strict=True
+                )
             ]
 
     def at(
@@ -97,6 +102,16 @@ class Explain:
             )
             reasons.append(explainer.explain(start, self.method, tagged.vectors, search=self._flip))
         return reasons
+
+
+def _with_examples(
+    pipeline: Pipeline, explanation: Explanation, trigger: Trigger, tagged: Tagged
+) -> Explanation:
+    vector = tagged.vectors[trigger.words.start + 1]
+    if not (examples := pipeline.folder.near_examples(trigger.type, vector)):
+        return explanation
+    sentence = f"{explanation.summary} {summary.of_examples(examples)}"
+    return msgspec.structs.replace(explanation, summary=sentence, examples=examples)
 
 
 def _probe(pipeline: Pipeline, units: Units, shared: Predict, column: int) -> Predict:

@@ -103,7 +103,8 @@ class Methods:
 
     @cached_property
     def label_counts(self) -> dict[str, dict[str, int]] | None:
-        return load_counts(self.folder.path)
+        """None with a schema, whose types are not those of the labels."""
+        return load_counts(self.folder.path) if self.folder.stored is self.folder else None
 
     def __getitem__(self, name: str) -> Method:
         if name not in self._all:

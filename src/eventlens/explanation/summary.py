@@ -8,6 +8,7 @@ from eventlens.records import (
     Event,
     Explanation,
     Flip,
+    NearExample,
     Part,
     Reason,
     Structure,
@@ -87,6 +88,15 @@ def of_role(reason: Reason) -> str:
     lost = f"makes it the {cue.becomes}" if cue.becomes else "makes it no argument"
     outcome = f"lowers that to {cue.score:.2f}" if cue.score else lost
     return f"{head}: hiding {hidden or _quote(cue.text)} {outcome}."
+
+
+def of_examples(examples: Sequence[NearExample]) -> str:
+    """The nearest example, and the nearest counterexample if that is nearer still."""
+    first = examples[0]
+    listed = [first, *[e for e in examples if first.counter and not e.counter][:1]]
+    return " ".join(
+        f'Nearest {"counter" * e.counter}example ({e.likeness:.2f}): "{e.text}"' for e in listed
+    )
 
 
 def by_neurons(event: Event, structure: Structure, *, has_paths: bool) -> str:

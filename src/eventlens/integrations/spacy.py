@@ -8,7 +8,7 @@ import msgspec
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from eventlens.api.detector import load
+from eventlens.api.detector import Detector, load
 from eventlens.records import Document
 
 
@@ -18,10 +18,8 @@ class Component:
     Entities are left alone. A trigger inside a token gets the whole token.
     """
 
-    def __init__(
-        self, model: str | None, min_score: float | None, arguments: bool, spans_key: str
-    ) -> None:
-        self._detector = load(model, min_score=min_score)
+    def __init__(self, detector: Detector, arguments: bool, spans_key: str) -> None:
+        self._detector = detector
         self._arguments, self._key = arguments, spans_key
 
     def __call__(self, doc: Doc) -> Doc:
@@ -51,17 +49,24 @@ class Component:
 
 @Language.factory(
     "eventlens",
-    default_config={"model": None, "min_score": None, "arguments": True, "spans_key": "events"},
+    default_config={
+        "model": None,
+        "schema": None,
+        "min_score": None,
+        "arguments": True,
+        "spans_key": "events",
+    },
 )
 def make_component(
     nlp: Language,
     name: str,
     model: str | None,
+    schema: str | None,
     min_score: float | None,
     arguments: bool,
     spans_key: str,
 ) -> Component:
-    return Component(model, min_score, arguments, spans_key)
+    return Component(load(model, schema=schema, min_score=min_score), arguments, spans_key)
 
 
 Span.set_extension("event", default=None, force=True)

@@ -7,18 +7,24 @@ import msgspec
 from tokenizers import Tokenizer
 
 from eventlens.model.layout import Layout
-from eventlens.records import Document
+from eventlens.records import SLOTS, Document
 from eventlens.text.windows import Window
 
 FORMAT_VERSION = 3
 
 
 class EventType(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One type of event and the roles that its arguments may have."""
+    """One type of event, the roles that its arguments may have, and some of those roles' slots."""
 
     name: str
     definition: str = ""
     roles: tuple[str, ...] = ()
+    slots: dict[str, str] = {}
+
+    def slot_of(self, role: str) -> str | None:
+        """A role that has a slot's name needs no entry in `slots`."""
+        slot = self.slots.get(role, role.lower())
+        return slot if slot in SLOTS else None
 
 
 class Dataset(msgspec.Struct, frozen=True):

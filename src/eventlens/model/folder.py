@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import zlib
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,10 @@ from tokenizers import Tokenizer
 
 from eventlens.errors import ModelError
 from eventlens.model.config import ARCHITECTURES, FORMAT_VERSION, ModelConfig
-from eventlens.text.windows import Floats, Splitter
+from eventlens.model.triggers import Trigger
+from eventlens.model.types import TypeSet
+from eventlens.records import NearExample
+from eventlens.text.windows import Floats, Splitter, Window
 
 BUILT_IN = Path(__file__).parent.parent / "builtin"
 
@@ -26,9 +31,11 @@ HALF_GRAPHS = {TRIGGER_GRAPH: "triggers-half.onnx", EVENT_GRAPH: "events-half.on
 CARD = "README.md"
 EXPLAINERS = "explainers.safetensors"  # Written by `fit`.
 LABEL_COUNTS = "label-counts.json"
+# Only a model that can read a definition has these two.
+DEFINITION_GRAPH, DEFINITION_WEIGHTS = "definitions.onnx", "definitions.safetensors"
 FILES = (
     *(CONFIG, ENCODER, TOKENIZER, WEIGHTS, TRIGGER_GRAPH, EVENT_GRAPH),
-    *(*HALF_GRAPHS.values(), CARD, EXPLAINERS, LABEL_COUNTS),
+    *(*HALF_GRAPHS.values(), CARD, EXPLAINERS, LABEL_COUNTS, DEFINITION_GRAPH, DEFINITION_WEIGHTS),
 )
 
 RESTORE = "Copy or train the model again; for the built-in model, reinstall eventlens."
@@ -44,7 +51,11 @@ class ModelFolder:
         self.name = None if model is None else str(self.path.resolve() if local else model)
         self.config = _read_config(self.path / CONFIG)
         self.members = [part(self.path / name) for name in self.config.member_names]
-        for name in run_files(self.config):
+        self.check(run_files(self.config))
+
+    def check(self, names: Iterable[str]) -> None:
+        """Raise unless these files are whole."""
+        for name in names:
             file = self.path / name
             if not file.is_file():
                 raise ModelError(f"{file}: missing. {RESTORE}")
@@ -55,6 +66,23 @@ class ModelFolder:
     def networks(self) -> list["ModelFolder"]:
         """An ensemble's members, or else the model itself."""
         return self.members or [self]
+
+    @property
+    def stored(self) -> "ModelFolder":
+        """The model with the types that it was trained on, and not those of a schema."""
+        return self
+
+    @cached_property
+    def types(self) -> TypeSet:
+        return TypeSet.stored(self.config, self.tensor)
+
+    def near_examples(self, type: int, vector: Floats) -> tuple[NearExample, ...]:
+        """The examples of a schema's type that are most like a trigger's vector."""
+        return ()
+
+    def joined(self, window: Window, triggers: list[Trigger]) -> list[Trigger]:
+        """A window's triggers, with those that are one phrase made one."""
+        return triggers
 
     def tensor(self, name: str) -> Floats:
         """One of the weights that are stored in float32, such as the head's."""

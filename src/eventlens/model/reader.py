@@ -68,7 +68,9 @@ def _read_batch(
         # A role whose logit is lower cannot reach the threshold, even against "no role" alone.
         "least_logit": np.array(math.log(threshold / (1 - threshold + 1e-9) + 1e-30) - 0.01, "f"),
     }
-    spans, probabilities, happened = runtime.reader.run(None, inputs)
+    spans, probabilities, happened = runtime.reader.run(
+        ["spans", "probabilities", "happened"], inputs
+    )
     scores = probabilities[:, 1:].max(1)
     kept = scores >= threshold
     candidates: list[list[tuple[float, int, int, int]]] = [[] for _ in rows]
@@ -81,6 +83,24 @@ def _read_batch(
         EventDetails(choose_arguments(of_event), probability if config.knows_happened else None)
         for of_event, probability in zip(candidates, happened.tolist(), strict=True)
     ]
+
+
+def span_terms(
+    runtime: Runtime, vectors: Floats, trigger: range, type_vector: Floats, roles: Floats
+) -> tuple[Floats, Floats]:
+    """One event's `features` [words, ...] and `pairs` [first word, last word]. Any `roles` do."""
+    inputs = {
+        "vectors": vectors[None],
+        "windows": np.array([0]),
+        "firsts": np.array([trigger.start]),
+        "stops": np.array([trigger.stop]),
+        "type_vectors": type_vector[None],
+        "role_vectors": roles[None],
+        "role_penalties": np.zeros((1, len(roles)), np.float32),
+        "least_logit": np.array(0, np.float32),
+    }
+    [features], [pairs] = runtime.reader.run(["features", "pairs"], inputs)
+    return features, pairs
 
 
 def _read_alone(

@@ -1,4 +1,4 @@
-"""A model folder's two graphs on ONNX Runtime."""
+"""A model folder's graphs on ONNX Runtime."""
 
 import io
 import os
@@ -63,21 +63,25 @@ class Runtime:
     def reader(self) -> onnxruntime.InferenceSession:
         return self._open(files.EVENT_GRAPH)
 
-    def _open(self, name: str) -> onnxruntime.InferenceSession:
+    @cached_property
+    def definitions(self) -> onnxruntime.InferenceSession:
+        return self._open(files.DEFINITION_GRAPH, files.DEFINITION_WEIGHTS)
+
+    def _open(self, name: str, *more_weights: str) -> onnxruntime.InferenceSession:
         name = files.HALF_GRAPHS[name] if self.device.half else name
         onnxruntime.disable_telemetry_events()  # For Windows, and for an earlier import.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It keeps a plan for every input shape it has seen.
         options.log_severity_level = 3
-        path, weights = self._folder.path / name, self._folder.path / files.WEIGHTS
-        if weights.is_symlink():
+        path, weights = self._folder.path / name, [files.WEIGHTS, *more_weights]
+        if (self._folder.path / files.WEIGHTS).is_symlink():
             # As in the hub's cache. ONNX Runtime refuses a link that leads out of the folder.
-            content = np.fromfile(weights, np.uint8)
+            contents = [np.fromfile(self._folder.path / file, np.uint8) for file in weights]
             options.add_external_initializers_from_files_in_memory(
-                [files.WEIGHTS], [content], [len(content)]
+                weights, contents, list(map(len, contents))
             )
-            self._lent.append(content)
+            self._lent += contents
         try:
             session = onnxruntime.InferenceSession(
                 path,

@@ -11,7 +11,6 @@ from eventlens.model.folder import ModelFolder
 from eventlens.model.layout import Layout
 from eventlens.model.reader import Request, read_events
 from eventlens.model.runtime import Runtime
-from eventlens.model.types import TypeSet
 from eventlens.text.windows import Floats, Ints, Window
 
 
@@ -40,8 +39,8 @@ class SingleTagger:
     """A `Runner` for which one pass serves all the words of a window."""
 
     def __init__(self, folder: ModelFolder, device: str) -> None:
-        self.config, self.types = folder.config, TypeSet.of(folder)
-        self._runtime = Runtime(folder, device)
+        self.config, self.types = folder.config, folder.types
+        self.runtime = Runtime(folder, device)
         self._reads_events = self.config.reads_events
 
     def tag(self, windows: Sequence[Window]) -> list[tuple[Floats, Floats]]:
@@ -50,7 +49,7 @@ class SingleTagger:
             layout.arrange(window.ids) for layout, window in zip(layouts, windows, strict=True)
         ]
         results = {}
-        for batch in alike(((len(ids),) for ids in pieces), self._runtime.device.batch_pieces):
+        for batch in alike(((len(ids),) for ids in pieces), self.runtime.device.batch_pieces):
             rows = np.zeros((len(batch), 2 + max(len(windows[n]) for n in batch)), np.int64)
             for row, window in zip(rows, (windows[n] for n in batch), strict=True):
                 row[1 : len(window) + 1] = window.firsts[:-1]
@@ -73,14 +72,14 @@ class SingleTagger:
     def read(self, requests: Sequence[Request]) -> list[list[EventDetails]]:
         if not self._reads_events:
             return [[EventDetails()] * len(triggers) for triggers, _ in requests]
-        return read_events(self._runtime, self.config, self.types, requests)
+        return read_events(self.runtime, self.config, self.types, requests)
 
     def outputs(
         self, layout: Layout, ids: Ints, rows: Ints, names: Sequence[str] = ("probabilities",)
     ) -> list[Floats]:
         """The graph's outputs [variants, rows, ...] for one window's `ids` [variants, pieces]."""
         ids, results = layout.arrange(ids), []
-        size = max(1, self._runtime.device.batch_pieces // ids.shape[1])
+        size = max(1, self.runtime.device.batch_pieces // ids.shape[1])
         for part in (ids[start : start + size] for start in range(0, len(ids), size)):
             marks = None if layout.marks is None else layout.marks[None].repeat(len(part), 0)
             results.append(self._run(part, rows[None].repeat(len(part), 0), marks, list(names)))
@@ -92,4 +91,7 @@ class SingleTagger:
             inputs["marks"] = marks
         if self.config.format_version >= 3:  # The graphs of earlier formats hold their head.
             inputs |= {"head_weight": self.types.head_weight, "head_bias": self.types.head_bias}
-        return self._runtime.tagger.run(names, inputs)
+        outputs = self.runtime.tagger.run(names, inputs)
+        if self.types.grouping is not None and names != ["vectors"]:
+            outputs[0] = self.types.grouping(outputs[0])
+        return outputs

@@ -87,15 +87,15 @@ def describe(config: ModelConfig, folder: Path) -> None:
     (folder / files.CARD).write_bytes(model_card(config).encode())
 
 
-def link(model: onnx.ModelProto, weights: bytes) -> bytes:
-    """Replace each tensor that the weights file also holds with its place in that file."""
+def link(model: onnx.ModelProto, weights: bytes, name: str = files.WEIGHTS) -> bytes:
+    """Replace each tensor that a weights file also holds with its place in that file."""
     data_start = 8 + int.from_bytes(weights[:8], "little")
     header = json.loads(weights[8:data_start])
     for tensor in model.graph.initializer:
         if tensor.name in header and len(tensor.raw_data) > _SMALL:
             start, end = (data_start + offset for offset in header[tensor.name]["data_offsets"])
             if weights[start:end] == tensor.raw_data:
-                set_external_data(tensor, files.WEIGHTS, start, end - start)
+                set_external_data(tensor, name, start, end - start)
                 tensor.ClearField("raw_data")
     graph: bytes = model.SerializeToString()
     return graph

@@ -1,6 +1,7 @@
 """The tagger in PyTorch. An architecture that differs from it overrides some of its methods."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any, ClassVar
 
 import torch
@@ -10,6 +11,7 @@ from torch.nn import functional
 from eventlens.model.config import ModelConfig
 from eventlens.model.layout import FLAG, SEGMENT
 from eventlens.model.triggers import FIRST_TYPE, IGNORED
+from eventlens.model.types import Grouping, TypeSet
 from eventlens.records import Document
 from eventlens.text.windows import Floats, Ints, Window
 
@@ -150,6 +152,21 @@ class MarkedTagger(Tagger):
         for column in (FLAG, SEGMENT):
             pieces = pieces + functional.embedding(marks[..., column], self.marks[column])
         return pieces
+
+
+class GroupedHead(nn.Module):
+    """A schema's head. Its logits are the classes' log-probabilities."""
+
+    def __init__(self, types: TypeSet) -> None:
+        super().__init__()
+        assert types.grouping is not None
+        self._weight, self._bias = map(torch.tensor, (types.head_weight, types.head_bias))
+        self._grouping = Grouping(*map(torch.tensor, astuple(types.grouping)))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        rows = functional.linear(vectors, self._weight, self._bias).softmax(-1)
+        classes: Tensor = self._grouping(rows)
+        return classes.clamp(min=1e-35).log()
 
 
 def pick(vectors: Tensor, rows: Tensor | None) -> Tensor:

@@ -16,6 +16,7 @@ from eventlens.model.folder import ModelFolder
 from eventlens.networks.network import Network
 from eventlens.networks.quantisation import Grid, dequantise, quantised_modules
 from eventlens.networks.recurrent import RECURRENT, RecurrentConfig, RecurrentEncoder
+from eventlens.networks.tagger import GroupedHead
 
 
 def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tokenizer, int]:
@@ -53,7 +54,15 @@ def load_pretrained(name: str, layers: int | None) -> tuple[PreTrainedModel, Tok
 
 
 def load_network(folder: ModelFolder) -> Network:
-    """The folder's network in PyTorch, with its weights dequantised, ready for inference."""
+    """The folder's network in PyTorch, with its weights dequantised, ready for inference.
+
+    With a schema, the tagger gives the schema's classes, and there is no reader.
+    """
+    if folder.stored is not folder:
+        network = load_network(folder.stored)
+        network.set_submodule("tagger.head", GroupedHead(folder.types))
+        network.reader = None
+        return network
     encoder = blank_encoder(json.loads((folder.path / files.ENCODER).read_bytes()))
     network = Network(encoder, folder.config)
     stored = load_file(folder.path / files.WEIGHTS)

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
@@ -93,6 +94,11 @@ class Pipeline:
         self._spare = self.threads == available_cores() > 1
         self.features = features or self.config.feature_source(folder)
 
+    @cached_property
+    def _roles(self) -> list[list[tuple[str, str | None]]]:
+        """Each type's roles, with their slots."""
+        return [[(role, t.slot_of(role)) for role in t.roles] for t in self.config.types]
+
     def windows(self, document: Document, *, oracle: bool = False) -> Iterator[Window]:
         """A document's windows with their features. Only `oracle` lets its labels be reached."""
         if self.is_oracle and not oracle:
@@ -149,7 +155,7 @@ class Pipeline:
             owned = [state.window.owned for state in waiting]
             triggers = decode_all([words for words, _ in outputs], owned, self.threshold)
             for state, output, found in zip(waiting, outputs, triggers, strict=True):
-                state.tagged = Tagged(*output, found)
+                state.tagged = Tagged(*output, self.folder.joined(state.window, found))
         return [state.tagged for state in states if state.tagged is not None]
 
     def tag(self, window: Window) -> Tagged:
@@ -189,16 +195,17 @@ class Pipeline:
     def arguments(
         self, window: Window, trigger: Trigger, found: Iterable[RoleSpan]
     ) -> tuple[Argument, ...]:
-        roles, text, arguments = self.config.types[trigger.type].roles, window.source.given, []
+        roles, text, arguments = self._roles[trigger.type], window.source.given, []
         for words, role, score in found:
             start, end = window.starts[words.start], window.ends[words.stop - 1]
             arguments.append(
                 Argument(
-                    role=roles[role],
+                    role=roles[role][0],
                     start=start,
                     end=end,
                     text=text[start:end],
                     score=round(score, 4),
+                    slot=roles[role][1],
                 )
             )
         return tuple(arguments)

@@ -26,8 +26,9 @@ class Structures:
     """
 
     def __init__(self, head: Head, spread: Floats) -> None:
-        weights = head.weight[FIRST_TYPE:]
-        others = weights if len(weights) > 1 else head.weight
+        slopes = head.slopes(head.mean)
+        weights = slopes[FIRST_TYPE:]
+        others = weights if len(weights) > 1 else slopes
         reach = (weights - others.mean(0)) * spread
         self.size = max(1, int(_SHARE * len(spread)))
         self._neurons = np.argsort(-np.abs(reach), 1, kind="stable")[:, : self.size]

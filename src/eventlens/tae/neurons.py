@@ -13,26 +13,35 @@ import numpy as np
 from eventlens.explanation.method import Query
 from eventlens.explanation.probe import Predict
 from eventlens.model.folder import ModelFolder
+from eventlens.model.types import Grouping
 from eventlens.text.windows import Bools, Floats
 
 
 @dataclass(frozen=True)
 class Head:
-    weight: Floats  # [classes, neurons]
-    bias: Floats  # [classes]
+    weight: Floats  # [rows, neurons]; a row is a class, unless there is a `grouping`
+    bias: Floats  # [rows]
     mean: Floats  # [neurons]
+    grouping: Grouping | None = None
 
     @classmethod
     def of(cls, folder: ModelFolder, mean: Floats) -> "Head":
-        return cls(folder.tensor("tagger.head.weight"), folder.tensor("tagger.head.bias"), mean)
+        return cls(folder.types.head_weight, folder.types.head_bias, mean, folder.types.grouping)
 
     def __call__(self, vectors: Floats) -> Floats:
         """Class probabilities [..., classes] of vectors [..., neurons]."""
-        return _softmax(product(vectors, self.by_neuron) + self.bias)
+        return self._classes(product(vectors, self.by_neuron) + self.bias)
 
     def given(self, changes: Floats) -> Floats:
-        """The same, from how far the logits [..., classes] are from those of the mean vector."""
-        return _softmax(self._logits_at_mean + changes)
+        """The same, from how far the logits [..., rows] are from those of the mean vector."""
+        return self._classes(self._logits_at_mean + changes)
+
+    def slopes(self, vector: Floats) -> Floats:
+        """How each class's logit moves with each neuron [classes, neurons], near a vector."""
+        if self.grouping is None:
+            return self.weight
+        logits = product(vector, self.by_neuron) + self.bias
+        return self.grouping.slopes(self.weight, _softmax(logits))
 
     @cached_property
     def at_mean(self) -> Floats:
@@ -40,7 +49,7 @@ class Head:
 
     @cached_property
     def by_neuron(self) -> Floats:
-        """The weights [neurons, classes]."""
+        """The weights [neurons, rows]."""
         return np.ascontiguousarray(self.weight.T)
 
     def probe(self, vector: Floats) -> Predict:
@@ -54,11 +63,25 @@ class Head:
 
         The first is against the runner-up's, the second against those that the mean vector favours.
         """
+        if self.grouping is not None:
+            parts = (
+                self._linear_near(vector).contributions(vector[None], label[None])
+                for vector, label in zip(vectors, labels, strict=True)
+            )
+            return np.concatenate(list(parts), 1)
         logits = product(vectors, self.by_neuron) + self.bias
         logits[np.arange(len(labels)), labels] = -np.inf
         chosen, change = self.weight[labels], vectors - self.mean
         slopes: Floats = np.stack([chosen - self.weight[logits.argmax(1)], chosen - self._usual])
         return slopes * change
+
+    def _linear_near(self, vector: Floats) -> "Head":
+        slopes = self.slopes(vector)
+        return Head(slopes, np.log(self(vector) + 1e-35) - slopes @ vector, self.mean)
+
+    def _classes(self, logits: Floats) -> Floats:
+        rows = _softmax(logits)
+        return rows if self.grouping is None else self.grouping(rows)
 
     @cached_property
     def _usual(self) -> Floats:

@@ -31,7 +31,8 @@ def path_of(head: Head, label: int, whole: Floats, hidden: Floats) -> NeuronPath
         return None
     after[label] = 0
     rival, change = int(after.argmax()), whole - hidden
-    carried = change * (head.weight[label] - head.weight[rival])
+    slopes = head.slopes((whole + hidden) / 2)
+    carried = change * (slopes[label] - slopes[rival])
     strongest = np.argsort(-carried, kind="stable")[:MOST_NEURONS]
     patches = np.cumsum(head.by_neuron[strongest] * change[strongest, None], 0)
     patched = head.given(product(hidden - head.mean, head.by_neuron) + patches)[:, label]

@@ -15,14 +15,12 @@ def holding(subject: NeuronSubject, gates: Bools, share: float) -> tuple[Ints, i
     the rivals that a small selection meets, of which the strongest is usually "no event".
     """
     head, vector, label = subject
-    change, whole = vector - head.mean, head(vector)
+    change, whole, slopes = vector - head.mean, head(vector), head.slopes(vector)
 
     def order_against(probabilities: np.ndarray) -> Ints:
         rivals = probabilities.copy()
         rivals[label] = 0
-        gains = (
-            head.weight[label] - product(rivals, head.weight) / (rivals.sum() + 1e-30)
-        ) * change
+        gains = (slopes[label] - product(rivals, slopes) / (rivals.sum() + 1e-30)) * change
         return np.argsort(-gains - gates * (1 + np.ptp(gains)))
 
     first = order_against(whole + head.at_mean)[: len(vector) // 5]

@@ -18,6 +18,7 @@ from eventlens.networks.weights import blank_encoder, load_network, load_pretrai
 from eventlens.records import ANY_TYPE, Document
 from eventlens.text.windows import Splitter
 from eventlens.training.job import TrainingJob
+from eventlens.networks.schema import take_types
 from eventlens.training.settings import DEFAULT_ENCODER, DEFAULT_LAYERS
 
 MAX_PIECES = 128
@@ -28,7 +29,7 @@ def assemble(job: TrainingJob) -> tuple[Network, ModelConfig, Splitter]:
     settings, documents = job.settings, job.documents
     torch.manual_seed(settings.seed)
     start = settings.starting_model()
-    inherited = [EventType(t.name, t.definition) for t in start.config.types] if start else []
+    inherited = [msgspec.structs.replace(t, roles=()) for t in start.config.types] if start else []
     described = [*inherited, *job.described]
     types = _inventory(documents, described, keep_described=settings.freeze_triggers)
     fields: dict[str, Any] = {
@@ -107,7 +108,9 @@ def _starting_network(start: ModelFolder, job: TrainingJob, types: Sequence[Even
     new = [t.name for t in types if t.name not in start.config.type_names]
     if settings.freeze_triggers and new:
         raise UsageError(f"the starting model lacks the type {new[0]!r}. Drop --freeze-triggers.")
-    network = load_network(start)
+    network = load_network(start.stored)
+    if start.stored is not start:
+        take_types(network, start)
     for module in network.modules():
         vars(module).pop("grid", None)  # It would not fit the weights that are learnt.
     return network
@@ -140,7 +143,8 @@ def _inventory(
     for name in sorted(roles):
         known = descriptions.get(name, EventType(name))
         role_names = roles[name] | taught.intersection(known.roles)
-        types.append(EventType(name, known.definition, tuple(sorted(role_names))))
+        slots = {role: slot for role, slot in known.slots.items() if role in role_names}
+        types.append(EventType(name, known.definition, tuple(sorted(role_names)), slots))
     return tuple(types)
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from eventlens.errors import UsageError
 from eventlens.model.config import ModelConfig
@@ -22,14 +21,12 @@ from eventlens.training.calibration import calibrate
 from eventlens.training.checkpoint import Checkpoint, TrainingState
 from eventlens.training.examples import Example
 from eventlens.training.objective import class_weights, loss, run
+from eventlens.training.optimiser import Optimiser, has_bf16, mixed_precision
 from eventlens.training.settings import TrainingSettings
 from eventlens.training.validation import Validation, outputs, validate
 
 _SAVE_EVERY_SECONDS = 120
-_WARM_UP = 0.06
 _INT8_MAY_COST = 1.0  # Points on dev, beyond two sentences' worth of noise.
-# Not cuDNN's, which plans anew for each shape of batch: that takes longer than a short run itself.
-_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _log = logging.getLogger(__name__)
 
 
@@ -63,11 +60,9 @@ def fit(
     weights = class_weights(examples, network.tagger.head.out_features, settings.rare_weight).to(
         device
     )
-    optimiser, rates = _optimiser(network, settings)
-    state = Checkpoint(checkpoint_path, network, optimiser, TrainingState(fingerprint), {})
-    bf16 = _has_bf16(device)
-    # On a processor, the fused kernel's backward pass in bf16 takes a quarter of a step.
-    attention = [SDPBackend.MATH] if bf16 and device.type == "cpu" else _ATTENTION
+    optimiser = _optimiser(network, settings)
+    state = Checkpoint(checkpoint_path, network, optimiser.adam, TrainingState(fingerprint), {})
+    bf16 = has_bf16(device)
 
     def epoch_groups(epoch: int) -> list[list[Example]]:
         return group(examples, settings.batch_pieces, np.random.default_rng([settings.seed, epoch]))
@@ -90,15 +85,10 @@ def fit(
                 random = np.random.default_rng([settings.seed, epoch, progress.step])
                 torch.manual_seed(int(random.integers(2**62)))
                 batch = collate(members, random, settings.masking)
-                with sdpa_kernel(attention), torch.autocast(device.type, torch.bfloat16, bf16):
+                with mixed_precision(device):
                     output = run(network, batch)
-                (loss(network, output, batch, weights) * 32 / settings.batch_pieces).backward()  # type: ignore[no-untyped-call]
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-                share = min((progress.step + 1) / (_WARM_UP * steps), 1 - progress.step / steps)
-                for parameters, rate in zip(optimiser.param_groups, rates, strict=True):
-                    parameters["lr"] = rate * share
-                optimiser.step()
-                optimiser.zero_grad()
+                total = loss(network, output, batch, weights) * 32 / settings.batch_pieces
+                optimiser.step(total, progress.step, steps)
                 progress.step += 1
                 bar.update()
                 if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
@@ -144,31 +134,17 @@ def _best_epoch(history: Sequence[Validation]) -> int:
     return max(range(len(history)), key=lambda epoch: (history[epoch].quality, epoch))
 
 
-def _optimiser(
-    network: Network, settings: TrainingSettings
-) -> tuple[torch.optim.Optimizer, list[float]]:
+def _optimiser(network: Network, settings: TrainingSettings) -> Optimiser:
     # Frozen piece embeddings keep words that training never sees close to those that it does.
     network.tagger.encoder.get_input_embeddings().requires_grad_(False)
     if settings.freeze_triggers:
         network.tagger.requires_grad_(False)
-    pretrained = set(network.pretrained_parameters())
-    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    groups = [
-        {"params": [p for p in learning if (p in pretrained) == side]} for side in (True, False)
-    ]
     small = network.tagger.encoder.config.hidden_size <= 384
-    rates = [settings.learning_rate or (2e-4 if small else 5e-5), settings.head_learning_rate]
-    return torch.optim.AdamW(groups, fused=True), rates
+    rates = settings.learning_rate or (2e-4 if small else 5e-5), settings.head_learning_rate
+    return Optimiser(network, network.pretrained_parameters(), rates)
 
 
 def choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise UsageError("PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def _has_bf16(device: torch.device) -> bool:
-    """Only bf16 in hardware counts: emulated, it is slower than fp32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

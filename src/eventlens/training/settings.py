@@ -7,6 +7,7 @@ import msgspec
 from eventlens.errors import UsageError, unknown
 from eventlens.model.config import ARCHITECTURES
 from eventlens.model.folder import ModelFolder
+from eventlens.schemas.folder import open_model
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 DEFAULT_LAYERS = 6  # Of the default encoder; any other is kept whole.
@@ -27,6 +28,7 @@ class TrainingSettings(msgspec.Struct, frozen=True, kw_only=True):
     layers: int | None = None
     trigger_layers: int | None = None
     start_from: str | None = None
+    schema: str | None = None
     freeze_triggers: bool = False
     partial_triggers: bool = True
     epochs: int | None = None
@@ -59,10 +61,13 @@ class TrainingSettings(msgspec.Struct, frozen=True, kw_only=True):
                 raise UsageError(f"{name} is {getattr(self, name)}. Give a number from 0 to 1.")
         if not 0 <= self.seed < 2**32:
             raise UsageError(f"seed is {self.seed}. Give a number from 0 to {2**32 - 1}.")
-        if self.start_from is not None and (self.encoder or self.layers or self.trigger_layers):
+        start = "--start-from" if self.start_from else self.schema and "--schema"
+        if start and (self.encoder or self.layers or self.trigger_layers):
             raise UsageError(
-                "--start-from has its own encoder. Drop --encoder, --layers and --trigger-layers."
+                f"{start} has its own encoder. Drop --encoder, --layers and --trigger-layers."
             )
+        if self.schema is not None and self.freeze_triggers:
+            raise UsageError("a schema's triggers have to be learned. Drop --freeze-triggers.")
         if self.freeze_triggers and self.start_from is None:
             raise UsageError("--freeze-triggers needs a trained detector. Add --start-from MODEL.")
         kind = ARCHITECTURES[self.architecture]
@@ -70,9 +75,10 @@ class TrainingSettings(msgspec.Struct, frozen=True, kw_only=True):
             raise UsageError(f"{self.architecture} must learn triggers. Drop --freeze-triggers.")
 
     def starting_model(self) -> ModelFolder | None:
-        if self.start_from is None:
+        """With a schema, that is the built-in model unless another is named."""
+        if self.start_from is None and self.schema is None:
             return None
-        return ModelFolder(None if self.start_from == BUILT_IN_NAME else self.start_from)
+        return open_model(None if self.start_from == BUILT_IN_NAME else self.start_from, self.schema)
 
     def in_effect(self) -> dict[str, Any]:
         """The options that have a value and bear on this architecture."""

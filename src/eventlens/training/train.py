@@ -16,6 +16,7 @@ from eventlens.model import folder as files
 from eventlens.model.config import Dataset, EventType
 from eventlens.model.label_counts import added, count_labels, load_counts, save_counts
 from eventlens.records import ANY_TYPE, Document
+from eventlens.schemas.schema import Schema, read_schema
 from eventlens.training.job import FEWEST_DEV_EVENTS, TrainingJob, count_events, set_aside
 from eventlens.training.settings import BUILT_IN_NAME, DEFAULT_LAYERS, TrainingSettings
 from eventlens.training.validation import DEFAULT_THRESHOLDS
@@ -51,6 +52,10 @@ def train(
     documents, given = with_happened(documents, dev or ())
     documents, held_out = _split(documents, None if dev is None else given, settings.seed)
 
+    if settings.schema is not None:
+        schema = read_schema(settings.schema)
+        examples = _examples_of(schema, documents)
+        data, documents = {**data, f"the schema {schema.name}": examples}, documents + examples
     datasets = tuple(Dataset(name, len(part), count_events(part)) for name, part in data.items())
     job = TrainingJob(
         documents,
@@ -76,6 +81,18 @@ def train(
     if counts is not None:
         save_counts(counts, folder)
     return folder
+
+
+def _examples_of(schema: Schema, documents: Sequence[Document]) -> list[Document]:
+    """A schema's examples as documents. A type that nothing labels cannot be trained."""
+    examples = [each.labelled(entry.name) for entry in schema.types for each in entry.examples]
+    labelled = {event.type for document in (*documents, *examples) for event in document.events}
+    if missing := [entry.name for entry in schema.types if entry.name not in labelled]:
+        _log.warning(
+            "The new model will lack %s: neither the data nor the schema has an example.",
+            ", ".join(missing),
+        )
+    return examples
 
 
 def _split(
@@ -116,7 +133,7 @@ def _label_counts(job: TrainingJob) -> Mapping[str, Mapping[str, int]] | None:
 
 def _with_start(settings: TrainingSettings, documents: Sequence[Document]) -> TrainingSettings:
     """Few labels of the built-in model's own types go further from it than from the encoder."""
-    chosen = settings.start_from, settings.encoder, settings.layers, settings.trigger_layers
+    chosen = settings.start_from, settings.schema, settings.encoder, settings.layers, settings.trigger_layers
     types = [e.type for document in documents for e in document.events if e.type != ANY_TYPE]
     if any(chosen) or settings.architecture != "tagger" or len(types) > _FEW_EVENTS:
         return settings

@@ -68,10 +68,13 @@ def write_types(types: Sequence[EventType], stream: IO[str]) -> None:
                 (printable(event_type.name), "bold cyan"), "  ", printable(event_type.definition)
             )
         )
-        if event_type.roles:
-            console.print(
-                Text.assemble(("Roles: ", "magenta"), printable(", ".join(event_type.roles)))
-            )
+        roles = [
+            f"{role} ({slot})" if slot and slot != role.lower() else role
+            for role in event_type.roles
+            for slot in [event_type.slot_of(role)]
+        ]
+        if roles:
+            console.print(Text.assemble(("Roles: ", "magenta"), printable(", ".join(roles))))
         console.print()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from eventlens.records import Document
+from eventlens.records import SLOTS, Document
 from eventlens.text.excerpts import document_name, excerpts
 
 COLUMNS = ("id", "type", "trigger", "start", "end", "score", "happened", "arguments", "sentence")
@@ -30,6 +30,8 @@ def document_rows(document: Document, number: int) -> Iterator[Row]:
             sentence.text,
         )
         cells: dict[str, Any] = dict(zip(COLUMNS, values, strict=True))
+        for slot in SLOTS:
+            cells[slot] = " | ".join(a.text for a in shown.arguments if a.slot == slot) or None
         if event.page is not None:
             cells["page"] = event.page
         if event.explanation is not None:
@@ -57,8 +59,14 @@ class Header:
         self._theirs |= dict.fromkeys(row[1])
 
     def names(self) -> list[str]:
-        """A field that has the name of one of our columns is prefixed with `input.`."""
-        names = dict.fromkeys(self._our_columns())
+        """A field that has the name of one of our columns is prefixed with `input.`.
+
+        Users often have a `place` or a `time`, so a slot gives way, and is prefixed with `slot.`.
+        """
+        names = dict.fromkeys(
+            f"slot.{name}" if name in SLOTS and name in self._theirs else name
+            for name in self._our_columns()
+        )
         for name in self._theirs:
             # A record cannot hold a field of these names, but a table can.
             if name in ("input.events", "input.labelled") and name[6:] not in self._theirs:
@@ -74,4 +82,5 @@ class Header:
             yield [*map(ours.get, columns), *map(theirs.get, self._theirs)]
 
     def _our_columns(self) -> list[str]:
-        return [name for name in (*COLUMNS, *_LATER) if name in self._ours] or list(COLUMNS)
+        always = [*COLUMNS, *SLOTS]
+        return [name for name in (*always, *_LATER) if name in self._ours] or always

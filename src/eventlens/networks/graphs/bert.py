@@ -8,6 +8,7 @@ from eventlens.errors import ModelError
 from eventlens.networks.graphs.builder import FLOAT, INT64, Builder
 
 _ENCODER = "tagger.encoder"
+DEFINITIONS = "definitions"  # The sentence encoder, which shares the tagger's table of pieces.
 _TANH_GELUS = ("gelu_new", "gelu_fast", "gelu_pytorch_tanh")
 _COUNTS_FROM_PADDING = ("roberta", "xlm-roberta", "camembert")
 
@@ -32,6 +33,14 @@ def trigger_graph(op: Builder, encoder: Any, layers: int) -> onnx.ModelProto:
     return op.model(probabilities=(op("Softmax", logits), FLOAT), vectors=(vectors, FLOAT))
 
 
+def definition_graph(op: Builder, encoder: Any) -> onnx.ModelProto:
+    """Pieces, to the mean of their vectors [texts, hidden] from a sentence encoder."""
+    vectors = _embeddings(op, encoder, op.input("ids", INT64, "texts", "pieces"), DEFINITIONS)
+    for number in range(encoder.num_hidden_layers):
+        vectors = layer(op, encoder, f"{DEFINITIONS}.encoder.layer.{number}", vectors)
+    return op.model(vectors=(op("ReduceMean", vectors, [1], keepdims=0), FLOAT))
+
+
 def layer(op: Builder, encoder: Any, name: str, vectors: str, rows: str | None = None) -> str:
     """A transformer layer. With `rows` [windows, rows], only those go on after attention."""
     heads = encoder.num_attention_heads
@@ -47,10 +56,10 @@ def layer(op: Builder, encoder: Any, name: str, vectors: str, rows: str | None =
     return _residual(op, encoder, f"{name}.output", inner, vectors)
 
 
-def _embeddings(op: Builder, encoder: Any, ids: str) -> str:
-    name = f"{_ENCODER}.embeddings"
-    pieces = op("Gather", op.weight(f"{name}.word_embeddings.weight"), ids)
-    if (scale := f"{name}.word_embeddings.scale") in op.weights:
+def _embeddings(op: Builder, encoder: Any, ids: str, owner: str = _ENCODER) -> str:
+    name, table = f"{owner}.embeddings", f"{_ENCODER}.embeddings.word_embeddings"
+    pieces = op("Gather", op.weight(f"{table}.weight"), ids)
+    if (scale := f"{table}.scale") in op.weights:
         scales = op("Unsqueeze", op("Gather", op.weight(scale), ids), [-1])
         pieces = op("Mul", op("Cast", pieces, to=FLOAT), scales)
     first = encoder.pad_token_id + 1 if encoder.model_type in _COUNTS_FROM_PADDING else 0

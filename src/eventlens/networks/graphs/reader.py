@@ -15,7 +15,9 @@ def event_graph(op: Builder, encoder: Any, layers: int, hidden: int) -> onnx.Mod
 
     An event has its window, its first word, the word after its last, and its type's vectors.
     The outputs are `spans` [spans, 3], as an event, a first and a last word; `probabilities`
-    [spans, 1 + roles], with "no role" first; and `happened` [events].
+    [spans, 1 + roles], with "no role" first; and `happened` [events]. For fitting new roles, there
+    are the `features` [events, words, ...] that a role's vector weighs, and `pairs` [events,
+    first word, last word], the part of a span's logit that all roles share.
     """
     vectors = op.input("vectors", FLOAT, "windows", "rows", hidden)
     windows, firsts, stops = (op.input(n, INT64, "events") for n in ("windows", "firsts", "stops"))
@@ -29,9 +31,14 @@ def event_graph(op: Builder, encoder: Any, layers: int, hidden: int) -> onnx.Mod
             vectors = bert.layer(op, encoder, f"reader.layers.{number}", vectors)
         vectors = op.widen(vectors)
     states, happened = _states(op, op.columns(vectors, 1, -1, 1), windows, firsts, stops, types)
-    spans, probabilities = _spans(op, states, roles, penalties, least)
+    features = op.linear("reader.features", states)
+    spans, probabilities, pairs = _spans(op, features, roles, penalties, least)
     return op.model(
-        spans=(spans, INT64), probabilities=(probabilities, FLOAT), happened=(happened, FLOAT)
+        spans=(spans, INT64),
+        probabilities=(probabilities, FLOAT),
+        happened=(happened, FLOAT),
+        features=(op.columns(features, 2, 2 + 3 * FEATURES), FLOAT),
+        pairs=(pairs, FLOAT),
     )
 
 
@@ -78,13 +85,12 @@ def _both_ways(op: Builder, name: str, vectors: str) -> str:
     return op("Reshape", op("Transpose", states, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
 
 
-def _spans(op: Builder, states: str, roles: str, penalties: str, least: str) -> tuple[str, str]:
+def _spans(op: Builder, features: str, roles: str, penalties: str, least: str) -> tuple[str, ...]:
     """`EventReader.score_spans`, for only the spans in which some role can reach `least`.
 
     No role's logit is above the sum of the best that any role has for each of its terms. That
     bound takes one number a span, where the logits take one for each role, and few spans pass it.
     """
-    features = op.linear("reader.features", states)
     part = [op.columns(features, 2 + n * FEATURES, 2 + (n + 1) * FEATURES) for n in range(5)]
     by_role = op("Transpose", roles, perm=[0, 2, 1])
     # Each of these is [events, words, roles].
@@ -95,7 +101,7 @@ def _spans(op: Builder, states: str, roles: str, penalties: str, least: str) -> 
     penalties = op("Unsqueeze", penalties, [1])
     first = op("Add", first, penalties)
 
-    words = op("Range", 0, op.size(states, 1), 1)
+    words = op("Range", 0, op.size(features, 1), 1)
     gap = op("Sub", words, op("Unsqueeze", words, [1]))
     lengths = op("Squeeze", op.weight("reader.lengths.weight"), [1])
     lengths = op("Gather", lengths, op("Clip", gap, 0, LONGEST))
@@ -128,4 +134,4 @@ def _spans(op: Builder, states: str, roles: str, penalties: str, least: str) -> 
     logits = op("Mul", op("Sub", op("GatherND", total, at_last), before), own_share)
     ends = op("Add", op("GatherND", first, at_first), op("GatherND", last, at_last))
     logits = op("Add", op("Add", logits, ends), op("Unsqueeze", op("GatherND", pair, spans), [1]))
-    return spans, op("Softmax", op("Pad", logits, [0, 1, 0, 0]))
+    return spans, op("Softmax", op("Pad", logits, [0, 1, 0, 0])), pair

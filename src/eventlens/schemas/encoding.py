@@ -1,0 +1,98 @@
+"""Runs a model on the texts of a schema: its definitions, its roles' names and its examples."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eventlens.errors import InputError
+from eventlens.model.batches import alike
+from eventlens.model.folder import ModelFolder
+from eventlens.model.reader import span_terms
+from eventlens.model.tagger import SingleTagger
+from eventlens.schemas.descent import unit
+from eventlens.schemas.notation import Example
+from eventlens.schemas.space import Space
+from eventlens.text.windows import Floats, Window
+
+_LONGEST_DESCRIPTION = 256  # Pieces: what the sentence encoder was made for.
+
+
+class Encoded(NamedTuple):
+    """An example as the tagger reads it. Without a trigger, `trigger` holds all of its words."""
+
+    example: Example
+    vectors: Floats  # [words + 2, hidden]
+    trigger: range
+    arguments: list[tuple[str, range]]
+
+    @property
+    def words(self) -> Floats:
+        return self.vectors[1:-1]
+
+
+class Encoder:
+    def __init__(self, folder: ModelFolder) -> None:
+        self.space, self._splitter = Space.of(folder), folder.splitter()
+        self._tagger = SingleTagger(folder, "cpu")
+
+    def descriptions(self, texts: Sequence[str]) -> Floats:
+        """[texts, width]"""
+        pieces = [self._splitter.tokenizer.encode(text).ids for text in texts]
+        pieces = [[*ids[:-1][:_LONGEST_DESCRIPTION], ids[-1]] for ids in pieces]
+        vectors = np.zeros((len(texts), len(self.space.centre)), np.float32)
+        for batch in alike(((len(ids),) for ids in pieces), 256):
+            ids = np.array([pieces[number] for number in batch], np.int64)
+            [vectors[batch]] = self._tagger.runtime.definitions.run(None, {"ids": ids})
+        return unit(unit(vectors) - self.space.centre)
+
+    def words(self, text: str) -> Floats:
+        """The vectors [words, hidden] of all the words of a text."""
+        windows = list(self._splitter.windows(text))
+        tagged = zip(windows, self._tagger.tag(windows), strict=True)
+        return np.vstack(
+            [self.space.mean[None][:0], *(v[1:-1][w.owned, :] for w, (_, v) in tagged)]
+        )
+
+    def examples(self, examples: Sequence[Example]) -> list[Encoded]:
+        """An example without a trigger gives one result for each of its sentences."""
+        placed = [item for example in examples for item in self._placed(example)]
+        tagged = self._tagger.tag([window for _, window, _ in placed])
+        return [
+            Encoded(example, vectors, trigger, _arguments(example, window))
+            for (example, window, trigger), (_, vectors) in zip(placed, tagged, strict=True)
+        ]
+
+    def span_terms(self, encoded: Encoded, type_vector: Floats) -> tuple[Floats, Floats]:
+        roles = self.space.slots[:1]
+        return span_terms(
+            self._tagger.runtime, encoded.vectors, encoded.trigger, type_vector, roles
+        )
+
+    def _placed(self, example: Example) -> list[tuple[Example, Window, range]]:
+        windows, trigger = list(self._splitter.windows(example.text)), example.trigger
+        if trigger is None and windows:
+            return [(example, window, window.owned) for window in windows]
+        for window in windows if trigger else ():
+            assert trigger is not None
+            if (
+                words := window.words_in(trigger.start, trigger.end)
+            ) and words.start in window.owned:
+                return [(example, window, words)]
+        raise InputError(f"{example.origin}: an example marks no word. Write it as in *laid off*.")
+
+
+def _arguments(example: Example, window: Window) -> list[tuple[str, range]]:
+    arguments = [(a.role, window.words_in(a.start, a.end)) for a in example.arguments]
+    if example.trigger and (outside := [role for role, words in arguments if not words]):
+        raise InputError(
+            f"{example.origin}: the {outside[0]} is not in the trigger's sentence, and the model "
+            "reads one at a time. Give one short sentence."
+        )
+    return arguments
+
+
+def spaced(name: str) -> str:
+    """`DataBreach` and `Data_breach` as "data breach"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name).lower().split())
