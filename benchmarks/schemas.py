@@ -56,7 +56,9 @@ class Corpus:
                 sentence = window.span(range(len(window)))
                 is_whole = len(window.owned) == len(window)
                 if is_whole and (events := events_in(window)) and sentence.text not in scored:
-                    for event in (e for e in events if sentence.start <= e.start < e.end <= sentence.end):
+                    for event in (
+                        e for e in events if sentence.start <= e.start < e.end <= sentence.end
+                    ):
                         self._pool[event.type].append((sentence.text, _within(event, sentence)))
 
     def draw(self, seed: int) -> dict[str, list[tuple[str, Event]]]:
@@ -120,7 +122,8 @@ def _within(event: Event, sentence: eventlens.Span) -> Event:
         if free_from <= argument.start and argument.end <= sentence.end and not crosses:
             arguments.append(_moved(argument, -sentence.start))
             free_from = argument.end
-    return replace(_moved(event, -sentence.start), arguments=tuple(arguments))
+    moved: Event = _moved(event, -sentence.start)
+    return replace(moved, arguments=tuple(arguments))
 
 
 def _moved(span: Any, by: int) -> Any:
@@ -141,7 +144,10 @@ def trigger_scores(corpus: Corpus, load: Callable[[Tables], Detector]) -> list[s
     def score(tables: Tables) -> float:
         return corpus.triggers(load(tables).pipe(corpus.gold, arguments=False))
 
-    return [f"{score(corpus.definitions):.1f}", _mean(score(corpus.schema(n)) for n in range(DRAWS))]
+    return [
+        f"{score(corpus.definitions):.1f}",
+        _mean(score(corpus.schema(n)) for n in range(DRAWS)),
+    ]
 
 
 def slots(model: str | None, path: Path) -> list[list[str]]:
@@ -165,7 +171,8 @@ def slots(model: str | None, path: Path) -> list[list[str]]:
                     for event in document.events
                     for argument in event.arguments
                     if event.start in both
-                    and (slot := argument.slot or PROPBANK_SLOTS.get(argument.role)) in ("actor", "target")
+                    and (slot := argument.slot or PROPBANK_SLOTS.get(argument.role))
+                    in ("actor", "target")
                 ]
                 for document in (truth, guess)
             )
@@ -206,9 +213,18 @@ def main() -> None:
     corpora = [Corpus(options.data, name, options.split) for name in ("wikievents", "casie")]
     load = tuned(options.model, Tuning())
     print_table(
-        ["Trigger F1 by overlap", "Definitions alone", "With ten examples", "Their words as keywords"],
+        [
+            "Trigger F1 by overlap",
+            "Definitions alone",
+            "With ten examples",
+            "Their words as keywords",
+        ],
         (
-            [c.name, *trigger_scores(c, load), _mean(c.triggers(c.keywords(n)) for n in range(DRAWS))]
+            [
+                c.name,
+                *trigger_scores(c, load),
+                _mean(c.triggers(c.keywords(n)) for n in range(DRAWS)),
+            ]
             for c in corpora
         ),
     )
@@ -217,13 +233,23 @@ def main() -> None:
         print_table(
             ["Ablation", *(f"{c.name}, {kind}" for c in corpora for kind in ("alone", "examples"))],
             (
-                [title, *(s for c in corpora for s in trigger_scores(c, tuned(options.model, Tuning(**change))))]
+                [
+                    title,
+                    *(
+                        s
+                        for c in corpora
+                        for s in trigger_scores(c, tuned(options.model, Tuning(**change)))
+                    ),
+                ]
                 for title, change in changed.items()
             ),
         )
         return
     casie = corpora[1]
-    print("\nCASIE's roles by overlap:", _mean(casie.roles(load(casie.schema(n))) for n in range(DRAWS)))
+    print(
+        "\nCASIE's roles by overlap:",
+        _mean(casie.roles(load(casie.schema(n))) for n in range(DRAWS)),
+    )
     path = options.data / f"propbank-ewt/{options.split}.jsonl.gz"
     print_table(["Actor and target", "F1, exact", "F1 by overlap"], slots(options.model, path))
     print("\nSeconds to load 20 types, first and again:", *seconds_to_load(options.model, corpora))

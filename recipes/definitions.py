@@ -70,11 +70,15 @@ def _space(setup: Setup, news: Sequence[Sentence]) -> Space:
     predicate = affine(
         kinds.weight[PREDICATE] - kinds.weight[OTHER], kinds.bias[PREDICATE] - kinds.bias[OTHER]
     )
-    sense, word, context = ((PROJECTED * each.weight).numpy() for each in (learner.sense, learner.word, learner.context))
+    sense, word, context = (
+        (PROJECTED * each.weight).numpy() for each in (learner.sense, learner.word, learner.context)
+    )
     used = [row for rows in labels.type_roles for row in rows]
     return Space(
         setup.centre.numpy(),
-        sense, word, context,
+        sense,
+        word,
+        context,
         predicate,
         _background(setup, news, predicate),
         affine(types.map.weight, types.learned(types.bases[learner.ranges[GLEN].start])),

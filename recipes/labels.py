@@ -1,6 +1,8 @@
 """Reads the labelled corpora that may teach the built-in model."""
 
+import dataclasses
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -103,6 +105,27 @@ class Labels:
                     senses = ()  # They are learned once, though two types may share the frame.
             if events:
                 yield sentence
+
+    def borrowed(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Those of FrameNet's `sentences` with a frame of `borrowed.toml`, under its type."""
+        inventory = self.inventory
+        listed = tomllib.loads(Path(__file__).with_name("borrowed.toml").read_text("utf-8"))
+        for sentence in sentences:
+            predicates = []
+            for predicate in sentence.predicates:
+                frame = inventory.names[predicate.type or 0]
+                if predicate.type in inventory.ranges[FRAMES] and (entry := listed.get(frame)):
+                    number = inventory.index[MAVEN][entry["type"]]
+                    roles = inventory.types[number].roles
+                    names = [entry.get(r["name"], r["name"]) for r in inventory.frames[frame]["roles"]]
+                    spans = [
+                        span._replace(role=roles.index(names[span.role]))
+                        for span in predicate.arguments or ()
+                        if names[span.role] in roles
+                    ]
+                    predicates.append(Predicate(predicate.words, (), number, self.type_roles[number], spans))
+            if predicates:
+                yield dataclasses.replace(sentence, predicates=predicates)
 
     def propbank(self, name: str) -> Iterator[Sentence]:
         """Every other predicate gets the four slots as they are, and the rest with descriptions."""

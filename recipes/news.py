@@ -166,7 +166,9 @@ class Corrections:
             if overruled or self._classes.get(sentence.words[word]) == [NO_EVENT]:
                 sentence.set_classes(word, self._corrected(sentence.words[word], view))
             elif sentence.shares[word, 0]:
-                shares = defaultdict(float, {c: _FIRST_STAGE_SHARE * p for c, p in view.classes.items()})
+                shares = defaultdict(
+                    float, {c: _FIRST_STAGE_SHARE * p for c, p in view.classes.items()}
+                )
                 for name, chance in view.rolesets.items() if label == NO_EVENT else ():
                     if listed := self._classes.get(name):
                         shares[listed[0]] += _UNLABELLED_SHARE * chance * view.predicate

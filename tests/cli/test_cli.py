@@ -111,7 +111,9 @@ def test_a_damaged_model_is_named(cli, tmp_path, name, damage):
         os.truncate(folder / name, (folder / name).stat().st_size // 2)
     else:
         (folder / name).unlink()
-    cli("detect", "--text", BEATEN, "--model", folder).assert_error(1, name, "train")
+    (schema := tmp_path / "types.toml").write_text('[Beating]\ndefinition = "Someone is beaten"')
+    options = ["--schema", schema] * name.startswith("definitions")
+    cli("detect", "--text", BEATEN, "--model", folder, *options).assert_error(1, name, "train")
 
 
 def test_label_counts_may_be_absent_but_not_damaged(cli, tmp_path):

@@ -1,7 +1,5 @@
 """A schema's vectors as a network's weights, for training to start from."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import nn
@@ -9,9 +7,6 @@ from torch import nn
 from eventlens.model.folder import ModelFolder
 from eventlens.model.triggers import FIRST_TYPE, INSIDE, NO_EVENT
 from eventlens.networks.network import Network
-from eventlens.records import Document
-from eventlens.schemas.schema import Schema
-
 
 
 def take_types(network: Network, folder: ModelFolder) -> None:
@@ -31,9 +26,14 @@ def take_types(network: Network, folder: ModelFolder) -> None:
     )
     if network.reader is None or types.type_vectors is None or types.role_vectors is None:
         return
-    places = [(n, place, role) for n, t in enumerate(config.types) for place, role in enumerate(t.roles)]
+    places = [
+        (n, place, role) for n, t in enumerate(config.types) for place, role in enumerate(t.roles)
+    ]
+    width = network.reader.roles.embedding_dim
     roles = [
-        np.mean([types.role_vectors[n, place] for n, place, role in places if role == name], 0)
+        np.mean(
+            [types.role_vectors[n, place, :width] for n, place, role in places if role == name], 0
+        )
         for name in config.role_names
     ]
     for name, table in (("types", types.type_vectors), ("roles", np.array(roles, np.float32))):

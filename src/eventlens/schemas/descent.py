@@ -30,8 +30,7 @@ def descend(
 
 
 def sigmoid(logits: Floats) -> Floats:
-    result: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
-    return result
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
 
 
 def unit(vectors: Floats) -> Floats:

@@ -13,6 +13,7 @@ from eventlens.model.reader import span_terms
 from eventlens.model.tagger import SingleTagger
 from eventlens.schemas.descent import unit
 from eventlens.schemas.notation import Example
+from eventlens.schemas.schema import SchemaType
 from eventlens.schemas.space import Space
 from eventlens.text.windows import Floats, Window
 
@@ -30,6 +31,20 @@ class Encoded(NamedTuple):
     @property
     def words(self) -> Floats:
         return self.vectors[1:-1]
+
+
+class Entry(NamedTuple):
+    """A schema's type, with its `members` among the model's types and its examples encoded."""
+
+    written: SchemaType
+    members: list[int]
+    definition: str  # Its own, or one that is drawn from its members.
+    examples: list[Encoded]
+    counterexamples: list[Encoded]
+
+    @property
+    def description(self) -> str:
+        return f"{spaced(self.written.name)}: {self.definition}"
 
 
 class Encoder:
@@ -65,7 +80,7 @@ class Encoder:
         ]
 
     def span_terms(self, encoded: Encoded, type_vector: Floats) -> tuple[Floats, Floats]:
-        roles = self.space.slots[:1]
+        roles = np.zeros((1, self.space.slots.shape[1] + len(self.space.mean)), np.float32)
         return span_terms(
             self._tagger.runtime, encoded.vectors, encoded.trigger, type_vector, roles
         )

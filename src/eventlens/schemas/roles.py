@@ -13,11 +13,13 @@ from eventlens.text.windows import Floats, Ints
 
 
 class RoleTuning(NamedTuple):
-    by_features: float = 0.15  # How freely a role's vector moves.
+    """How freely each part of a role's vector moves."""
+
+    by_features: float = 0.2
+    by_words: float = 1.0
     by_bias: float = 2.0
-    argument: float = 1.0  # The weight of a marked span, where any other has 1.
-    partial: float = 0.3  # That of a span that overlaps a marked one.
-    shift: float = 0.0
+    argument: float = 1.5  # The weight of a marked span, where any other has 1.
+    partial: float = 0.1  # That of a span that overlaps a marked one.
 
 
 class Role(NamedTuple):
@@ -30,11 +32,13 @@ class Spans:
     """All the spans of one example, with the terms from which the reader scores them."""
 
     def __init__(
-        self, features: Floats, pairs: Floats, arguments: Sequence[tuple[str, range]]
+        self, features: Floats, pairs: Floats, arguments: Sequence[tuple[str, range]], mean: Floats
     ) -> None:
+        """`features` end in each word's vector from the tagger, whose `mean` is given."""
+        self.mean = mean
         self.arguments, self.firsts, self.lasts = arguments, *np.triu_indices(len(features))
         self.pairs = pairs[self.firsts, self.lasts]
-        third = features.shape[1] // 3
+        third = (features.shape[1] - len(mean)) // 3
         self._first, self._last, inside = np.split(features, [third, 2 * third], 1)
         self._totals = np.vstack([0 * inside[:1], inside.cumsum(0)])
         self._lengths = (self.lasts + 1 - self.firsts).astype(np.float32)[:, None]
@@ -62,8 +66,8 @@ class Spans:
         return shares
 
 
-_CANDIDATES = 48  # Of each example, the spans that are likeliest to be mistaken for an argument.
-_FILLS_SLOT = 0.35
+_CANDIDATES = 80  # Of each example, the spans that are likeliest to be mistaken for an argument.
+_FILLS_SLOT, _SHARES_SLOT = 0.35, 0.6
 
 
 def likely_slots(examples: Sequence[Spans], known: Mapping[str, Role]) -> dict[str, str]:
@@ -76,8 +80,12 @@ def likely_slots(examples: Sequence[Spans], known: Mapping[str, Role]) -> dict[s
         for role, words in spans.arguments:
             votes.setdefault(role, []).append(probabilities[spans.shared(words) >= 0.3].max(0))
     means = {role: np.mean(of_role, 0) for role, of_role in votes.items()}
-    best = {role: slots[mean.argmax()] for role, mean in means.items() if mean.max() > _FILLS_SLOT}
-    return {role: slot for role, slot in best.items() if slot is not None}
+    found: dict[str, str] = {}
+    for role, mean in sorted(means.items(), key=lambda item: -item[1].max()):
+        slot = slots[mean.argmax()]
+        if slot and mean.max() > (_SHARES_SLOT if slot in found.values() else _FILLS_SLOT):
+            found[role] = slot
+    return found
 
 
 def fit_roles(
@@ -85,24 +93,29 @@ def fit_roles(
 ) -> dict[str, Role]:
     """`priors` are those of the roles in the examples. A span that is not marked has none."""
     names, start = list(priors), np.stack([role.vector for role in priors.values()])
-    scales = np.array([*[tuning.by_features] * start.shape[1], tuning.by_bias], np.float32)
+    usual = np.append(np.zeros(start.shape[1] - len(examples[0].mean), "f"), examples[0].mean)
+    scales = np.full(len(usual) + 1, tuning.by_features, np.float32)
+    scales[-1 - len(examples[0].mean) :], scales[-1] = tuning.by_words, tuning.by_bias
     moves = np.zeros((len(scales), len(names)), np.float32)
+
+    def moved() -> tuple[Floats, Floats]:
+        change = (moves * scales[:, None]).T
+        return start + change[:, :-1], change[:, -1] - change[:, :-1] @ usual
+
     chosen: list[Ints] = [np.zeros(0, int)] * len(examples)
     for _ in range(2):  # The second round also has the spans that the first one made likely.
-        change = (moves * scales[:, None]).T
-        parts = []
+        (vectors, biases), parts = moved(), []
         for number, spans in enumerate(examples):
-            likely = np.argsort(-(spans.logits(start + change[:, :-1]) + change[:, -1]).max(1))
+            likely = np.argsort(-(spans.logits(vectors) + biases).max(1))
             marked = [int(spans.shared(words).argmax()) for _, words in spans.arguments]
             chosen[number] = np.union1d(chosen[number], [*likely[:_CANDIDATES], *marked])
             parts.append(_observations(spans, chosen[number], names, tuning))
         features, pairs, targets, weights = map(np.vstack, zip(*parts, strict=True))
-        moves = _moves(features, features @ start.T + pairs, targets, weights, scales, moves)
-    change = (moves * scales[:, None]).T
-    return {
-        name: Role(start[n] + change[n, :-1], priors[name].slot, change[n, -1] + tuning.shift)
-        for n, name in enumerate(names)
-    }
+        moves = _moves(
+            features - usual, features @ start.T + pairs, targets, weights, scales, moves
+        )
+    fitted = zip(names, *moved(), strict=True)
+    return {name: Role(vector, priors[name].slot, bias) for name, vector, bias in fitted}
 
 
 def _observations(

@@ -31,10 +31,14 @@ class Tuning(NamedTuple):
     # The weights in the loss.
     example: float = 2.0
     definition: float = 4.0  # Its own likeliest words are read as examples.
+    displacing: float = 0.2  # What each example adds to the divisor of that weight.
     counterexample: float = 4.0
     unmarked: float = 0.3  # The other words of an example, as far as the prior doubts them.
     other_type: float = 0.3
     background: float = 0.05
+    # Of a phrase or a definition, a word that is less alike by `within` has 1/e of the weight.
+    within: float = 0.17
+    predicate_within: float = 0.03
     # How freely a row moves along each of the space's maps.
     by_sense: float = 36.0
     by_word: float = 12.0
@@ -54,7 +58,6 @@ class Labelled(NamedTuple):
 
 _NEAREST, _NEAR = 5, 50
 _NEVER = -6.0  # The log-odds of a row without a description, and of a word that is no predicate.
-_WITHIN_PHRASE = 0.2  # A likeness lower by this leaves a word of a trigger 1/e of the weight.
 
 
 def fit_rows(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[Floats, Floats]:
@@ -74,8 +77,13 @@ def fit_rows(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[F
     return weight + change, bias - change @ space.mean + moves[-1] + np.float32(tuning.shift)
 
 
+def likeness_map(space: Space, tuning: Tuning) -> Floats:
+    """[width, hidden]: from a word's vector to what is compared with a description."""
+    return np.asarray(space.sense + tuning.word * space.word + tuning.context * space.context, "f")
+
+
 def _prior(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[Floats, Floats]:
-    maps = space.sense + tuning.word * space.word + tuning.context * space.context
+    maps = likeness_map(space, tuning)
     weight, bias = np.zeros((len(types), len(space.mean)), "f"), np.full(len(types), _NEVER, "f")
     background = space.background - space.mean
     for row, labelled in enumerate(types):
@@ -98,18 +106,19 @@ def _observations(
         shape = len(vectors), len(types)
         parts.append((vectors, np.broadcast_to(target, shape), np.broadcast_to(weights, shape)))
 
-    def shares(words: Floats, row: int, predicates: float = 0.0) -> Floats:
+    def shares(words: Floats, row: int) -> Floats:
         """Of a phrase, the words that are most like the definition count most. [words, 1]"""
         likeness = words @ weight[row] / tuning.sharpness
-        likeness += predicates * space.as_predicate(words).clip(max=2)
-        result: Floats = np.exp((likeness - likeness.max()) / _WITHIN_PHRASE)[:, None]
+        likeness += tuning.predicate_within * space.as_predicate(words).clip(max=2)
+        result: Floats = np.exp((likeness - likeness.max()) / tuning.within)[:, None]
         return result
 
     on_background = np.full((len(space.background), len(types)), tuning.background, "f")
     for row, (labelled, own) in enumerate(zip(types, np.eye(len(types), dtype="f"), strict=True)):
         positive = tuning.example * own + tuning.other_type * (1 - own)
         if len(words := labelled.definition):
-            add(words, own, tuning.definition * shares(words, row, 0.03) ** 1.33 * positive)
+            strength = tuning.definition / (1 + len(labelled.examples) * tuning.displacing)
+            add(words, own, strength * shares(words, row) * positive)
         for encoded in labelled.examples:
             words = encoded.words[encoded.trigger, :]
             add(words, own, (share := shares(words, row)) / np.sqrt(share.sum()) * positive)

@@ -14,11 +14,11 @@ from eventlens.model.folder import ModelFolder
 from eventlens.model.triggers import FIRST_TYPE, NO_EVENT
 from eventlens.networks.network import Network
 from eventlens.networks.recurrent import RecurrentConfig, RecurrentEncoder
+from eventlens.networks.schema import take_types
 from eventlens.networks.weights import blank_encoder, load_network, load_pretrained
 from eventlens.records import ANY_TYPE, Document
 from eventlens.text.windows import Splitter
 from eventlens.training.job import TrainingJob
-from eventlens.networks.schema import take_types
 from eventlens.training.settings import DEFAULT_ENCODER, DEFAULT_LAYERS
 
 MAX_PIECES = 128

@@ -11,7 +11,7 @@ from eventlens.model.arguments import Queries
 from eventlens.model.config import ModelConfig
 from eventlens.model.triggers import IGNORED
 from eventlens.networks.padding import padded
-from eventlens.text.windows import Floats, Ints
+from eventlens.text.windows import Ints
 from eventlens.training.examples import ANY_TYPE_INDEX, EventTarget, Example
 
 
@@ -36,7 +36,6 @@ class Batch:
     classes: Tensor  # [windows, words]
     events: EventBatch | None
     marks: Tensor | None  # [windows, pieces, 3]
-    taught: Tensor | None  # [windows, words, classes]
 
 
 def group(
@@ -45,7 +44,7 @@ def group(
     """Shuffled groups of about `pieces` pieces, each of like lengths so that little is padding.
 
     Windows whose labels teach triggers are kept apart from the others, and those by their task,
-    so that a stage of the network seldom runs for nothing. Those with a teacher go by themselves.
+    so that a stage of the network seldom runs for nothing.
     """
     kinds = np.array([_kind(example) for example in examples])
     lengths = np.array([len(example.window.ids) for example in examples])
@@ -60,8 +59,6 @@ def group(
 
 
 def _kind(example: Example) -> int:
-    if example.taught is not None:
-        return -1 - example.stages
     return 0 if example.teaches_triggers else example.stages
 
 
@@ -80,7 +77,6 @@ class Collator:
         layouts = [self._config.lay_out(window, window.owned.start) for window in windows]
         ids = [layout.arrange(w.ids) for layout, w in zip(layouts, windows, strict=True)]
         marks = [layout.marks for layout in layouts if layout.marks is not None]
-        taught = [example.taught for example in examples if example.taught is not None]
         return Batch(
             self._pad(ids, self._pad_id),
             self._pad([np.ones_like(row) for row in ids], 0).bool(),
@@ -89,7 +85,6 @@ class Collator:
             self._pad([example.classes for example in examples], IGNORED),
             self._events(examples, random),
             self._pad(marks, 0) if marks else None,
-            self._pad(taught, 0).float() if taught else None,
         )
 
     def _hide(self, example: Example, random: np.random.Generator, masking: float) -> Example:
@@ -102,7 +97,7 @@ class Collator:
             return example
         visible = random.random(len(window)) >= random.random()
         masked = replace(window, ids=window.masked(visible, self._config.mask_id))
-        return Example(masked, np.where(visible, example.classes, IGNORED), [], example.taught)
+        return Example(masked, np.where(visible, example.classes, IGNORED), [])
 
     def _events(
         self, examples: Sequence[Example], random: np.random.Generator
@@ -124,7 +119,7 @@ class Collator:
             targets, self._tensor(sentences), self._tensor(triggers), self._tensor(roles)
         )
 
-    def _pad(self, rows: Sequence[Ints] | Sequence[Floats], value: int) -> Tensor:
+    def _pad(self, rows: Sequence[Ints], value: int) -> Tensor:
         return padded(rows, value).to(self._device)
 
     def _tensor(self, values: Sequence[int] | Ints) -> Tensor:

@@ -11,7 +11,7 @@ from eventlens.model.triggers import FIRST_TYPE, IGNORED, INSIDE, NO_EVENT, Trig
 from eventlens.pipeline.runner import FeatureSource
 from eventlens.records import ANY_TYPE, Argument, Document, Event
 from eventlens.skips import SkipReport
-from eventlens.text.windows import Bools, Floats, Ints, Placement, Splitter, Window
+from eventlens.text.windows import Bools, Ints, Placement, Splitter, Window
 from eventlens.training.settings import TrainingSettings
 
 ANY_TYPE_INDEX = -1
@@ -33,7 +33,6 @@ class Example:
     window: Window
     classes: Ints
     events: list[EventTarget]
-    taught: Floats | None = None  # [words, classes]: shares to learn in place of one class each.
 
     @property
     def teaches_triggers(self) -> bool:

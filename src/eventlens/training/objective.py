@@ -52,7 +52,7 @@ def class_weights(examples: Sequence[Example], classes: int, power: float) -> Te
 
 def loss(network: Network, output: Output, batch: Batch, weights: Tensor) -> Tensor:
     """The sum over all labels, so that each counts the same whatever shares its batch."""
-    total = _trigger_loss(network, output.classes, batch, weights)
+    total = network.tagger.loss(output.classes, batch.classes, batch.lengths, weights)
     if batch.events is None or output.happened is None:
         return total
     targets = batch.events.targets
@@ -76,10 +76,3 @@ def loss(network: Network, output: Output, batch: Batch, weights: Tensor) -> Ten
             reduction="sum",
         )
     return total
-
-
-def _trigger_loss(network: Network, logits: Tensor, batch: Batch, weights: Tensor) -> Tensor:
-    if batch.taught is None:
-        return network.tagger.loss(logits, batch.classes, batch.lengths, weights)
-    shares = batch.taught * (batch.classes != IGNORED)[..., None]
-    return -(shares * weights * logits.log_softmax(-1)).sum()

@@ -78,7 +78,9 @@ class TrainingSettings(msgspec.Struct, frozen=True, kw_only=True):
         """With a schema, that is the built-in model unless another is named."""
         if self.start_from is None and self.schema is None:
             return None
-        return open_model(None if self.start_from == BUILT_IN_NAME else self.start_from, self.schema)
+        return open_model(
+            None if self.start_from == BUILT_IN_NAME else self.start_from, self.schema
+        )
 
     def in_effect(self) -> dict[str, Any]:
         """The options that have a value and bear on this architecture."""

@@ -133,7 +133,13 @@ def _label_counts(job: TrainingJob) -> Mapping[str, Mapping[str, int]] | None:
 
 def _with_start(settings: TrainingSettings, documents: Sequence[Document]) -> TrainingSettings:
     """Few labels of the built-in model's own types go further from it than from the encoder."""
-    chosen = settings.start_from, settings.schema, settings.encoder, settings.layers, settings.trigger_layers
+    chosen = (
+        settings.start_from,
+        settings.schema,
+        settings.encoder,
+        settings.layers,
+        settings.trigger_layers,
+    )
     types = [e.type for document in documents for e in document.events if e.type != ANY_TYPE]
     if any(chosen) or settings.architecture != "tagger" or len(types) > _FEW_EVENTS:
         return settings

@@ -27,7 +27,7 @@ MAX_UNPACKED = 4 * 2**30  # Bytes of one row group, which is read whole.
 _ROWS_AT_ONCE = 2000
 _SHARED = {"start": "int64", "end": "int64", "text": "string", "score": "float64"}
 # `more` holds a label's rarer fields as JSON.
-_ARGUMENT = pyarrow.struct({"role": "string", **_SHARED, "more": "string"})
+_ARGUMENT = pyarrow.struct({"role": "string", **_SHARED, "slot": "string", "more": "string"})
 _EVENT = pyarrow.struct(
     {"type": "string", **_SHARED, "happened": "float64", "page": "int64"}
     | {"arguments": pyarrow.list_(_ARGUMENT), "more": "string"}

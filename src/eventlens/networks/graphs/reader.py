@@ -18,11 +18,14 @@ def event_graph(op: Builder, encoder: Any, layers: int, hidden: int) -> onnx.Mod
     [spans, 1 + roles], with "no role" first; and `happened` [events]. For fitting new roles, there
     are the `features` [events, words, ...] that a role's vector weighs, and `pairs` [events,
     first word, last word], the part of a span's logit that all roles share.
+
+    A role's vector may go on past its trained length. The rest weighs the mean of the span's own
+    word vectors, which tells a user's roles apart by what their words mean.
     """
     vectors = op.input("vectors", FLOAT, "windows", "rows", hidden)
     windows, firsts, stops = (op.input(n, INT64, "events") for n in ("windows", "firsts", "stops"))
     types = op.input("type_vectors", FLOAT, "events", INPUT + WIDTH)
-    roles = op.input("role_vectors", FLOAT, "events", "roles", 3 * FEATURES)
+    roles = op.input("role_vectors", FLOAT, "events", "roles", "features")
     penalties = op.input("role_penalties", FLOAT, "events", "roles")
     least = op.input("least_logit", FLOAT)
     if layers:
@@ -30,14 +33,19 @@ def event_graph(op: Builder, encoder: Any, layers: int, hidden: int) -> onnx.Mod
         for number in range(layers):
             vectors = bert.layer(op, encoder, f"reader.layers.{number}", vectors)
         vectors = op.widen(vectors)
-    states, happened = _states(op, op.columns(vectors, 1, -1, 1), windows, firsts, stops, types)
+    vectors = op.columns(vectors, 1, -1, 1)
+    states, happened = _states(op, vectors, windows, firsts, stops, types)
     features = op.linear("reader.features", states)
-    spans, probabilities, pairs = _spans(op, features, roles, penalties, least)
+    part = [op.columns(features, 2 + n * FEATURES, 2 + (n + 1) * FEATURES) for n in range(5)]
+    further = op("Sub", op("Shape", roles, start=2), [3 * FEATURES])
+    of_words = op("Gather", op("Slice", vectors, [0], further, [2]), windows)
+    part[2] = op("Concat", part[2], of_words, axis=2)
+    spans, probabilities, pairs = _spans(op, features, part, roles, penalties, least)
     return op.model(
         spans=(spans, INT64),
         probabilities=(probabilities, FLOAT),
         happened=(happened, FLOAT),
-        features=(op.columns(features, 2, 2 + 3 * FEATURES), FLOAT),
+        features=(op("Concat", *part[:3], axis=2), FLOAT),
         pairs=(pairs, FLOAT),
     )
 
@@ -85,18 +93,19 @@ def _both_ways(op: Builder, name: str, vectors: str) -> str:
     return op("Reshape", op("Transpose", states, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
 
 
-def _spans(op: Builder, features: str, roles: str, penalties: str, least: str) -> tuple[str, ...]:
+def _spans(
+    op: Builder, features: str, part: list[str], roles: str, penalties: str, least: str
+) -> tuple[str, ...]:
     """`EventReader.score_spans`, for only the spans in which some role can reach `least`.
 
     No role's logit is above the sum of the best that any role has for each of its terms. That
     bound takes one number a span, where the logits take one for each role, and few spans pass it.
     """
-    part = [op.columns(features, 2 + n * FEATURES, 2 + (n + 1) * FEATURES) for n in range(5)]
     by_role = op("Transpose", roles, perm=[0, 2, 1])
     # Each of these is [events, words, roles].
     first, last, inside = (
-        op("MatMul", part[n], op.columns(by_role, n * FEATURES, (n + 1) * FEATURES, 1))
-        for n in range(3)
+        op("MatMul", part[n], op.columns(by_role, n * FEATURES, stop, 1))
+        for n, stop in enumerate([FEATURES, 2 * FEATURES, 2**31])
     )
     penalties = op("Unsqueeze", penalties, [1])
     first = op("Add", first, penalties)
