@@ -146,35 +146,6 @@ def report_happened(detector: Detector, data: Path, split: str) -> None:
     )
 
 
-def report_news(detector: Detector) -> None:
-    """Compares today's output with stored verdicts, and counts the events that have none."""
-    verdicts = {
-        (v["id"], v["start"], v["end"], v["type"]): v
-        for v in map(json.loads, (CHECKS / "news-verdicts.jsonl").read_text("utf-8").splitlines())
-    }
-    found = [
-        (d.id, e) for d in detector.pipe(eventlens.read(CHECKS / "news.jsonl")) for e in d.events
-    ]
-    judged = [(e, v) for name, e in found if (v := verdicts.get((name, e.start, e.end, e.type)))]
-    print(f"\nNews: {len(found)} events, {len(found) - len(judged)} without a verdict")
-    print(f"Sentences with no event found: {100 - len(dict(found))} of 100; 10 have none")
-    counts = Counter(verdict["trigger"] for _, verdict in judged)
-    print_table(
-        ["Verdict (model-labelled)", "Events", "Share"],
-        ([k, n, f"{n / len(judged):.0%}"] for k, n in counts.most_common()),
-    )
-    right = [(event, verdict) for event, verdict in judged if verdict["trigger"] == "right"]
-    for noun, kind in ((False, "other"), (True, "noun")):
-        agree = [is_fact(e.happened or 0) == v["happened"] for e, v in right if v["noun"] == noun]
-        print(f"happened on right {kind} triggers: {sum(agree)} of {len(agree)}")
-    arguments = [v["arguments"].get(f"{a.role}: {a.text}") for e, v in right for a in e.arguments]
-    known = [verdict for verdict in arguments if verdict is not None]
-    print(
-        f"Arguments of right events: {fmean(known):.0%} right of {len(known)}; "
-        f"{len(arguments) - len(known)} without a verdict"
-    )
-
-
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", choices=["dev", "test"], default="test")
@@ -191,8 +162,6 @@ def main() -> None:
         )
         print(f"Types with roles: {sum(bool(t.roles) for t in types)} of {len(types)}")
         report_happened(detector, options.data, options.split)
-        if options.split == "test":
-            report_news(detector)
 
 
 if __name__ == "__main__":

@@ -152,7 +152,7 @@ def report_business(data: Path, split: str, model: str | None, *, listing: bool)
 
 
 def _lines(file: Path) -> Iterator[dict[str, Any]]:
-    lines: Iterable[str] = file.read_text("utf-8").splitlines()
+    lines = file.read_text("utf-8").splitlines() if file.exists() else []
     return map(json.loads, lines)
 
 

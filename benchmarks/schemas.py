@@ -35,8 +35,8 @@ from recipes.labels import PROPBANK_SLOTS, document_of, is_auxiliary
 DEFINITIONS = Path(__file__).with_name("definitions")
 EXAMPLES, DRAWS = 10, 3
 ABLATIONS: dict[str, dict[str, float]] = {
-    "The words of the definition are not read as examples": {"definition": 0},
     "No likeness of the context": {"context": 0, "by_context": 0},
+    "The background keeps the prior's scores": {"by_nearest": 0},
     "No background": {"background": 0},
     "No negatives from the examples' other words": {"unmarked": 0},
 }

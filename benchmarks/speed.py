@@ -47,7 +47,11 @@ def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
     rates["`detect`, with arguments, one long text file"] = len(part) / process_seconds(
         [*detect, str(folder / "long.txt")]
     )
-    detector = eventlens.load(model)
+    detector, business = eventlens.load(model), eventlens.load(model, schema="business")
+    rates["`detect --schema business`, with arguments, whole process"] = len(texts) / process_seconds(
+        [*detect, path, "--schema", "business"]
+    )
+    rates["Python `pipe`, with that schema"] = len(part) / seconds(lambda: list(business.pipe(part)))
     rates["Python `pipe`, with arguments"] = len(part) / seconds(lambda: list(detector.pipe(part)))
     rates["Python `explain_all`, with arguments"] = len(sample) / seconds(
         lambda: list(detector.explain_all(sample))

@@ -35,10 +35,11 @@ from recipes.slots import with_slots
 
 _HERE = Path(__file__).parent
 _BACKGROUND_SENTENCES = 5000
+_ROLE_THRESHOLD = 0.35  # FrameNet's dev split is too small to tell 0.25 from 0.45.
 
 
 def write_model(setup: Setup, folder: Path) -> None:
-    """The finished network, calibrated and with its thresholds chosen on dev."""
+    """The finished network, calibrated and with its threshold chosen on dev."""
     config = msgspec.structs.replace(setup.config, types=with_slots(setup.config.types))
     network = setup.learner.finished(
         [setup.labels.roles.row(n, spaced(n)) for n in config.role_names]
@@ -52,11 +53,14 @@ def write_model(setup: Setup, folder: Path) -> None:
     dev = make(_labels(setup.data, "maven/dev")) + [e for e in roles(frames) if e.events]
     collate = Collator(config, network.pad_id, choose_device("cpu"))
     calibrate(network, outputs(network, dev, collate).words)
+    # Rare types are still found too seldom. On dev this raises macro F1, at no cost in micro.
+    network.tagger.head.bias.data += 0.6 * setup.class_weights().log()
     result = validate(network, dev, collate)
     logging.getLogger("recipes").info("On dev: %s", result)
+    thresholds = result.thresholds | {"role_threshold": _ROLE_THRESHOLD}
     run = {"layers": LAYERS, "neurons": NEURONS, **stages.PASSES}
     about = About(training=(run,), data=tuple(_datasets(setup)))
-    config = msgspec.structs.replace(config, about=about, **result.thresholds)
+    config = msgspec.structs.replace(config, about=about, **thresholds)
     fix_grids(network, setup.sample())
     folder.mkdir(exist_ok=True)
     export(network, config, setup.splitter.tokenizer, folder)

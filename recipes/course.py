@@ -63,10 +63,14 @@ def teach(
     vocabulary: Vocabulary,
     class_weights: Tensor,
     checkpoint: Path,
+    pace: float,
 ) -> None:
-    """Take a step on each batch, and leave the mean of the last steps' weights in `learner`."""
+    """Take a step on each batch, and leave the mean of the last steps' weights in `learner`.
+
+    `pace` multiplies the learning rates.
+    """
     quicken_dropout(learner.train())
-    optimiser = Optimiser(learner, learner.network.pretrained_parameters(), RATES)
+    optimiser = Optimiser(learner, learner.network.pretrained_parameters(), (pace * RATES[0], pace * RATES[1]))
     state = Checkpoint(checkpoint, learner, optimiser.adam, TrainingState(str(len(course))), {})
     state.restore()
     precision = torch.bfloat16 if has_bf16(_CPU) else torch.float32

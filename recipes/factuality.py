@@ -88,6 +88,14 @@ def generated(count: int) -> Iterator[Document]:
         yield _document(text + parts[-1], labels)
 
 
+def with_choices(pattern: str, choose: random.Random) -> str:
+    """The pattern with one part of each (a|b) in its place."""
+    while match := _CHOICE.search(pattern):
+        chosen = choose.choice(match[1].split("|"))
+        pattern = pattern[: match.start()] + chosen + pattern[match.end() :]
+    return pattern
+
+
 class _Grammar:
     def __init__(self) -> None:
         self._data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -98,12 +106,7 @@ class _Grammar:
         return _ARTICLE.sub(lambda match: "an" if match[1] in "aeiou" else "a", text) + "."
 
     def _expand(self, pattern: str, own: dict[str, str]) -> str:
-        while match := _CHOICE.search(pattern):
-            pattern = (
-                pattern[: match.start()]
-                + self._random.choice(match[1].split("|"))
-                + pattern[match.end() :]
-            )
+        pattern = with_choices(pattern, self._random)
 
         def fill(slot: re.Match[str]) -> str:
             name = slot[1]

@@ -14,8 +14,10 @@ _WHOLE = 0.999  # The share of vectors that are clipped nowhere. The rest would 
 
 @torch.no_grad()
 def fix_grids(network: Network, sample: Sequence[Tensor]) -> None:
-    """Only after attention. The other inputs have outliers, and fixed levels for them would add
-    enough noise to a score to blur its word weights."""
+    """Only before and after attention.
+
+    The other inputs have outliers, and fixed levels for them would double the noise in a score.
+    """
 
     def ends(rows: Tensor) -> Tensor:
         return torch.stack([-rows.amin(1), rows.amax(1)], 1)
@@ -23,7 +25,7 @@ def fix_grids(network: Network, sample: Sequence[Tensor]) -> None:
     matrices = [
         module
         for name, module in quantised_modules(network).items()
-        if isinstance(module, nn.Linear) and "attention.output" in name
+        if isinstance(module, nn.Linear) and "attention" in name
     ]
     seen = inputs_of(matrices, network.tagger.encoder, sample, ends)
     for matrix, ranges in zip(matrices, seen, strict=True):

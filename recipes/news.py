@@ -32,8 +32,9 @@ _PER_WORD = 40  # An item is taken if it has a possible predicate that has come 
 _SURE = 0.7
 _LISTED_SHARE = 0.9  # Of a word's target, for the type that its sense is listed under.
 _UNLABELLED_SHARE = 0.12  # The same, where MAVEN's annotators left the word unlabelled.
-_FIRST_STAGE_SHARE = 0.25  # Of a target in MAVEN. It keeps repeated passes from memorising.
-_OVERRULED = ("protest.01", "strike.02", "fire.02")  # MAVEN's labels for these are not learned.
+_FIRST_STAGE_SHARE = 0.15  # Of a target in MAVEN. It keeps repeated passes from memorising.
+# MAVEN's labels for these senses and words are not learned.
+_OVERRULED, _PEOPLE = ("protest.01", "strike.02", "fire.02"), ("terrorists", "attackers")
 _RARE_IN_MAVEN = 3
 
 
@@ -163,7 +164,7 @@ class Corrections:
         for word, view in enumerate(seen):
             label = int(sentence.classes[word, 0])
             overruled = sum(view.rolesets.get(name, 0) for name in _OVERRULED) >= _SURE
-            if overruled or self._classes.get(sentence.words[word]) == [NO_EVENT]:
+            if overruled or sentence.words[word] in _PEOPLE:
                 sentence.set_classes(word, self._corrected(sentence.words[word], view))
             elif sentence.shares[word, 0]:
                 shares = defaultdict(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load_file, load_model, save_model
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -81,14 +81,20 @@ class Setup:
             load_model(self.learner.eval(), self.work / f"{stage}.safetensors")
         return found
 
-    def train(self, stage: str, passes: Mapping[str, float], rounds: int) -> None:
+    def blend(self, stage: str, share: float) -> None:
+        """Move the weights that `share` of the way back to those of a finished stage."""
+        weights = self.learner.state_dict()
+        for name, earlier in load_file(self.work / f"{stage}.safetensors").items():
+            weights[name].lerp_(earlier, share)
+
+    def train(self, stage: str, passes: Mapping[str, float], rounds: int, pace: float = 1.0) -> None:
         checkpoint = self.work / f"{stage}.checkpoint.safetensors"
         course = mixture(self.sets, passes, rounds)
-        teach(self.learner, course, self.vocabulary, self._class_weights(), checkpoint)
+        teach(self.learner, course, self.vocabulary, self.class_weights(), checkpoint, pace)
         save_model(self.learner, str(self.work / f"{stage}.safetensors"))
         checkpoint.unlink(missing_ok=True)
 
-    def _class_weights(self) -> Tensor:
+    def class_weights(self) -> Tensor:
         sentences = self.sets["maven"] + self.sets["inferred"]
         seen = Counter(p.senses[0][0] for sentence in sentences for p in sentence.predicates)
         counts = torch.tensor([seen[number] + 1.0 for number in range(len(self.config.types))])

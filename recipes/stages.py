@@ -1,14 +1,15 @@
-"""The two stages of training. The first learns senses, and labels the news for the second."""
+"""The stages of training. The first learns senses, and labels the news for the others."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from recipes.inventory import MAVEN
+from recipes.kinds import generated_kinds
 from recipes.news import Corrections, View, read_news, views
 from recipes.sentences import Sentence
 from recipes.setup import Setup
 
-SENSES, NEWS = "senses", "news"
+SENSES, NEWS, LAST, KINDS = "senses", "news", "last", "kinds"
 PASSES = {
     SENSES: {
         "maven": 1.5, "inferred": 1, "full-text": 2, "exemplars": 0.8, "ewt": 2, "propbank": 2,
@@ -18,6 +19,15 @@ PASSES = {
         "maven": 4, "inferred": 3, "full-text": 8, "exemplars": 0.7, "built-in exemplars": 2.5,
         "ewt": 3, "propbank": 2.5, "uds": 5, "generated": 1.5, "facts": 2,
         "news": 1.1, "settled news": 2, "judged news": 6,
+    },
+    LAST: {
+        "maven": 3, "inferred": 1.5, "full-text": 1.5, "exemplars": 0.05, "built-in exemplars": 0.2,
+        "ewt": 0.3, "propbank": 0.2, "uds": 0.7, "generated": 0.2, "facts": 0.3,
+        "news": 0.08, "settled news": 0.4, "judged news": 1, "borrowed": 2, "kinds": 2,
+    },
+    KINDS: {
+        "maven": 0.35, "inferred": 0.1, "full-text": 0.4, "ewt": 0.05, "uds": 0.1, "news": 0.01,
+        "settled news": 0.1, "judged news": 1, "borrowed": 0.3, "kinds": 1,
     },
 }  # fmt: skip
 TITLES = {
@@ -31,6 +41,7 @@ TITLES = {
     "generated": "generated sentences for `happened` (model-labelled)",
     "facts": "maven/train without words of doubt (labelled as facts by rule)",
     "news": "wikipedia-current-events, four days in five (model-labelled)",
+    "kinds": "generated sentences for some types and roles (model-labelled)",
 }
 """The sets, as the model's card names them."""
 Viewed = Iterable[tuple[Sentence, list[View]]]
@@ -50,12 +61,20 @@ def train(setup: Setup) -> None:
     relabel(setup, corrections, maven, news_seen, items)
     if not setup.trained(NEWS):
         setup.train(NEWS, PASSES[NEWS], rounds=8)
+    if not setup.trained(LAST):
+        setup.train(LAST, PASSES[LAST], rounds=3, pace=0.45)
+    if not setup.trained(KINDS):
+        # On MAVEN's dev split the blend adds 0.3 to F1, but it weakens what was learned last.
+        setup.blend(SENSES, 0.2)
+        setup.train(KINDS, PASSES[KINDS], rounds=1, pace=0.06)
+    setup.blend(LAST, 0.3)
+    setup.blend(SENSES, 0.1)
 
 
 def relabel(
     setup: Setup, corrections: Corrections, maven: Viewed, news: Viewed, items: dict[int, str]
 ) -> None:
-    """Add the second stage's targets and sets. `items` has each news sentence's item, by `id`."""
+    """Add the later stages' targets and sets. `items` has each news sentence's item, by `id`."""
     sets = setup.sets
     in_maven: Counter[str] = Counter()
     for sentence, seen in maven:
@@ -68,6 +87,8 @@ def relabel(
     sets["built-in exemplars"] = [
         s for s in sets["exemplars"] if any(p.type in built_in for p in s.predicates)
     ]
+    sets["borrowed"] = list(setup.labels.borrowed(sets["exemplars"] + sets["full-text"]))
+    sets["kinds"] = list(generated_kinds(setup.labels))
     sets |= {"news": [], "settled news": [], "judged news": []}
     for sentence, seen in news:
         sets["news"].append(sentence)

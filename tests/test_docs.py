@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import csv
 import re
 import shlex
 from pathlib import Path
@@ -21,12 +22,13 @@ def blocks(language):
     return [block for page in pages for block in pattern.findall(page.read_text("utf-8"))]
 
 
+SCHEMA = blocks("toml")[0]
 COMMANDS = [
     line
     for block in blocks("sh")
     for line in block.splitlines()
     if re.match("eventlens (detect|explain|info)", line)
-    and not re.search("my-model|archive/", line)
+    and not re.search("my-model|archive/|news/", line)
 ]
 
 
@@ -51,6 +53,7 @@ def test_the_reference_lists_every_command_and_call(detector):
 def articles(tmp_path, monkeypatch):
     (tmp_path / "articles").mkdir()
     (tmp_path / "articles" / "a.txt").write_text(NEWS[1])
+    (tmp_path / "types.toml").write_text(SCHEMA)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -67,6 +70,19 @@ def test_commands(cli, articles, command):
         assert "Attack" in str(list(eventlens.read(written, labels=True)))
     else:
         assert "Attack" in written.read_text("utf-8") if written else result.out
+
+
+def test_the_readmes_own_type_gives_its_table(cli, articles):
+    readme = PAGES[0].read_text("utf-8")
+    [command] = re.findall("^eventlens (detect --schema .*)", readme, re.MULTILINE)
+    (articles / "news").mkdir()
+    (articles / "news" / "a.txt").write_text(" ".join(re.findall(r"^\| Layoff .*\| (.*) \|$", readme, re.MULTILINE)))
+    assert cli(*shlex.split(command)).status == 0
+    columns = "type", "trigger", "actor", "target", "time", "sentence"
+    with (articles / "layoffs.csv").open(encoding="utf-8-sig") as stream:
+        rows = [f"| {' | '.join(row[name] for name in columns)} |" for row in csv.DictReader(stream)]
+    assert rows == re.findall(r"^\| Layoff .*", readme, re.MULTILINE)
+    assert len(rows) == 2
 
 
 @pytest.mark.parametrize("command", re.findall("^curl .*", "\n".join(blocks("sh")), re.MULTILINE))

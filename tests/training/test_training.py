@@ -19,7 +19,7 @@ from eventlens.networks.recurrent import BothWays
 from eventlens.networks.weights import load_network
 from eventlens.pipeline.runner import Pipeline
 from eventlens.training import job as job
-from eventlens.training import loop
+from eventlens.training import loop, optimiser
 from tests.samples import NEWS
 from tests.toy import save_encoder, toy_documents
 
@@ -52,7 +52,9 @@ def test_a_trigger_of_two_words_is_predicted_whole_and_explained(model):
 
 
 def test_the_folder_describes_itself(model):
-    assert sorted(file.name for file in model.iterdir()) == sorted(set(FILES) - {EXPLAINERS})
+    assert sorted(file.name for file in model.iterdir()) == sorted(
+        name for name in FILES if name != EXPLAINERS and not name.startswith("definitions")
+    )
     assert json.loads((model / "model.json").read_text())["format_version"] == 3
     assert "train.jsonl: 400 documents" in (model / "README.md").read_text()
 
@@ -195,7 +197,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(weights_of, encoder, monkeypatch,
 
 def test_training_in_bf16(weights_of, encoder, monkeypatch):
     full, _ = weights_of(encoder=encoder)
-    monkeypatch.setattr(loop, "_has_bf16", lambda device, real=loop._has_bf16: not real(device))
+    monkeypatch.setattr(optimiser, "has_bf16", lambda device, real=optimiser.has_bf16: not real(device))
     other, _ = weights_of(encoder=encoder)
     assert not same(full, other)
     assert torch.allclose(full["tagger.head.bias"], other["tagger.head.bias"], atol=0.02)

@@ -107,8 +107,7 @@ class Explain:
 def _with_examples(
     pipeline: Pipeline, explanation: Explanation, trigger: Trigger, tagged: Tagged
 ) -> Explanation:
-    vector = tagged.vectors[trigger.words.start + 1]
-    if not (examples := pipeline.folder.near_examples(trigger.type, vector)):
+    if not (examples := pipeline.folder.near_examples(trigger, tagged.vectors)):
         return explanation
     sentence = f"{explanation.summary} {summary.of_examples(examples)}"
     return msgspec.structs.replace(explanation, summary=sentence, examples=examples)

@@ -76,8 +76,8 @@ class ModelFolder:
     def types(self) -> TypeSet:
         return TypeSet.stored(self.config, self.tensor)
 
-    def near_examples(self, type: int, vector: Floats) -> tuple[NearExample, ...]:
-        """The examples of a schema's type that are most like a trigger's vector."""
+    def near_examples(self, trigger: Trigger, vectors: Floats) -> tuple[NearExample, ...]:
+        """The examples of a schema's type that are most like a trigger, by its window's vectors."""
         return ()
 
     def joined(self, window: Window, triggers: list[Trigger]) -> list[Trigger]:

@@ -2,6 +2,7 @@
 
 import os
 from itertools import count
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -37,7 +38,9 @@ class SchemaFolder(ModelFolder):
     def __init__(self, folder: ModelFolder, schema: Schema, result: Compiled) -> None:
         self._stored, self.schema, self._arrays = folder, schema, result.arrays
         self.path, self.name, self.members = folder.path, folder.name, []
-        self.config = msgspec.structs.replace(folder.config, types=result.types)
+        # Whatever keeps results by a model's checksums must tell one schema from another.
+        checksums = folder.config.checksums | {"schema": crc32(msgspec.json.encode(schema.meaning()))}
+        self.config = msgspec.structs.replace(folder.config, types=result.types, checksums=checksums)
         grouping = Grouping(result.arrays["of_stored"], result.arrays["of_defined"])
         names = "head_weight", "head_bias", "type_vectors", "role_vectors", "role_penalties"
         self.types = TypeSet(
@@ -59,14 +62,14 @@ class SchemaFolder(ModelFolder):
     def stored(self) -> ModelFolder:
         return self._stored
 
-    def near_examples(self, type: int, vector: Floats) -> tuple[NearExample, ...]:
-        if not (examples := self._examples[type]):
+    def near_examples(self, trigger: Trigger, vectors: Floats) -> tuple[NearExample, ...]:
+        if not (examples := self._examples[trigger.type]):
             return ()
-        matrix, vectors = self._arrays["likeness"], self._arrays["examples"]
-        projected = unit(np.einsum("ij,j->i", matrix, np.append(vector, 1)))
+        matrix, shown = self._arrays["likeness"], self._arrays["examples"]
+        projected = unit(np.einsum("ij,j->i", matrix, np.append(vectors[trigger.words.start + 1], 1)))
         near = [
             NearExample(
-                text=text, likeness=round(float(vectors[row] @ projected), 2), counter=counter
+                text=text, likeness=round(float(shown[row] @ projected), 2), counter=counter
             )
             for row, text, counter in examples
         ]

@@ -1,7 +1,7 @@
 """The head's row for a user's type: its definition is the prior, and its examples move it.
 
-The row is a logistic regression on the tagger's vectors. It is held to the prior in two ways: a
-move costs its squared length, and a sample of news should keep the scores that the prior gave it.
+The row is a logistic regression on the tagger's vectors. It is held in two ways: a move costs its
+squared length, and a sample of news should keep about the scores that the prior gave it.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eventlens.schemas.descent import descend, sigmoid
+from eventlens.schemas.descent import descend, sigmoid, unit
 from eventlens.schemas.encoding import Encoded
 from eventlens.schemas.space import Space
 from eventlens.text.windows import Floats
@@ -19,31 +19,35 @@ class Tuning(NamedTuple):
     """`python -m benchmarks.schemas DATA --split dev --ablate` shows what each is worth."""
 
     # The prior: a word's likeness to the definition, by its sense and by these.
-    word: float = 0.3
+    word: float = 0.5
     context: float = 0.6
-    predicate: float = 0.025
+    predicate: float = 0.013
     sharpness: float = 12.0  # Log-odds for a likeness of 1.
     # Some definitions are nearer to all words than others, so each has its own even odds: at
     # these shares of the likeness of the background's nearest words, and of its nearest fiftieth.
     of_nearest: float = 0.45
     of_near: float = 0.4
-    margin: float = 0.04
+    margin: float = 0.12
     # The weights in the loss.
-    example: float = 2.0
+    example: float = 1.0
     definition: float = 4.0  # Its own likeliest words are read as examples.
     displacing: float = 0.2  # What each example adds to the divisor of that weight.
     counterexample: float = 4.0
     unmarked: float = 0.3  # The other words of an example, as far as the prior doubts them.
     other_type: float = 0.3
-    background: float = 0.05
+    background: float = 0.1
     # Of a phrase or a definition, a word that is less alike by `within` has 1/e of the weight.
     within: float = 0.17
     predicate_within: float = 0.03
+    # A background word is as likely as the prior says or, by this share, as its likeness to the
+    # nearest positive word says, which gives even odds at `alike`.
+    by_nearest: float = 0.5
+    alike: float = 0.8
     # How freely a row moves along each of the space's maps.
-    by_sense: float = 36.0
+    by_sense: float = 100.0
     by_word: float = 12.0
     by_context: float = 4.0
-    shift: float = -1.2  # Makes the model's one threshold serve these types too.
+    shift: float = -0.7  # Makes the model's one threshold serve these types too.
 
 
 class Labelled(NamedTuple):
@@ -130,8 +134,22 @@ def _observations(
             add(encoded.words[encoded.trigger, :], 0 * own, tuning.counterexample * own)
         if labelled.spared is not None:
             on_background[:, row] += labelled.spared
-    add(space.background, sigmoid(space.background @ weight.T + bias), on_background)
+    logits = space.background @ weight.T + bias
+    nearest = tuning.sharpness * (_nearest(space, parts, tuning) - tuning.alike)
+    add(space.background, sigmoid(logits + tuning.by_nearest * (nearest - logits)), on_background)
     return [np.vstack(column, dtype=np.float32) for column in zip(*parts, strict=True)]
+
+
+def _nearest(space: Space, parts: Sequence[tuple[Floats, Floats, Floats]], tuning: Tuning) -> Floats:
+    """[background words, types]: the likeness to the nearest word that is mostly of the type."""
+    maps = likeness_map(space, tuning)
+    background = unit((space.background - space.mean) @ maps.T)
+    nearest = np.zeros((len(background), parts[0][1].shape[1]), np.float32)
+    for vectors, targets, weights in parts:
+        if (strength := (targets * weights).max(1, initial=0)).any():
+            chosen, row = unit((vectors[strength >= strength.max() / 2] - space.mean) @ maps.T), targets[0].argmax()
+            nearest[:, row] = np.maximum(nearest[:, row], (background @ chosen.T).max(1))
+    return nearest
 
 
 def _basis(space: Space, tuning: Tuning) -> Floats:

@@ -12,7 +12,6 @@ import msgspec
 from eventlens.errors import InputError
 from eventlens.model.config import ARCHITECTURES, Dataset, EventType, ModelConfig
 from eventlens.records import Document, Event
-from eventlens.schemas.folder import SchemaFolder
 from eventlens.training.settings import TrainingSettings
 
 FEWEST_DEV_EVENTS = 50  # F1 on this many still has a standard error of about 7 points.
@@ -67,7 +66,6 @@ class TrainingJob:
             self.architecture,
             self.config_fields,
             start and start.config.checksums,
-            start.schema.meaning() if isinstance(start, SchemaFolder) else None,
             sorted(file.stat().st_mtime_ns for file in weights),
         )
         digest = hashlib.sha256(msgspec.json.encode(options))
