@@ -1,12 +1,10 @@
 """Scores a model on the test sets, beside baselines: `python -m benchmarks.accuracy DATA`."""
 
-import json
 import re
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 
 import msgspec
 import numpy as np
@@ -15,7 +13,6 @@ from numpy.typing import NDArray
 import eventlens
 from benchmarks.common import CHECKS, CLI, model_option, parser, print_table
 from eventlens import Detector, Document, Evaluation, Event
-from eventlens.records import is_fact
 from eventlens.scoring.evaluation import HappenedScore
 from eventlens.scoring.metrics import CountedScore
 from recipes.factuality import uds

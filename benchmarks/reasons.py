@@ -47,10 +47,6 @@ def tae(detector: Detector, documents: Sequence[Document]) -> _Rows:
         "Events with arguments, of which one supports",
         _share([bool(s.support) for s in with_arguments]),
     )
-    yield (
-        "The same, by 0.02 or more",
-        _share([any(p.weight >= 0.02 for p in s.support) for s in with_arguments]),
-    )
     yield "Neurons in a path, median", f"{median(len(path.neurons) for path in paths):g}"
     yield (
         "Paths with a neuron that stands for the role",
@@ -65,7 +61,7 @@ def tae(detector: Detector, documents: Sequence[Document]) -> _Rows:
     ]
     yield "0.8 of the score held by a quarter of the neurons", _share(holds)
     yield "Neurons kept, median", f"{median(len(s.neurons) for _, s in pairs):g}"
-    for least in (NOISE, 0.02, 0.1):
+    for least in (NOISE, 0.1):
         restored = median(path.restored or 0 for path in paths if path.weight >= least)
         yield f"Restored by its path, median, of effects from {least}", f"{restored:.0%}"
     jobs = detector.pipe, partial(detector.explain_all, method="tae")
@@ -100,7 +96,7 @@ def controls(model: str | None, documents: Sequence[Document]) -> _Rows:
                         patched = head(np.where(neurons, whole, without))[label]
                         restored.append((patched - after) / (before - after))
     yield "Restored by ten random neurons, median", f"{median(restored):.0%}"
-    yield "Effects that int8 moves by under 0.01", _share([error < NOISE for error in errors])
+    yield f"Effects that int8 moves by under {NOISE}", _share([error < NOISE for error in errors])
 
 
 def phrases(detector: Detector, documents: Sequence[Document]) -> _Rows:

@@ -48,10 +48,12 @@ def report_rates(texts: Sequence[str], model: str | None, folder: Path) -> None:
         [*detect, str(folder / "long.txt")]
     )
     detector, business = eventlens.load(model), eventlens.load(model, schema="business")
-    rates["`detect --schema business`, with arguments, whole process"] = len(texts) / process_seconds(
-        [*detect, path, "--schema", "business"]
+    rates["`detect --schema business`, with arguments, whole process"] = len(
+        texts
+    ) / process_seconds([*detect, path, "--schema", "business"])
+    rates["Python `pipe`, with that schema"] = len(part) / seconds(
+        lambda: list(business.pipe(part))
     )
-    rates["Python `pipe`, with that schema"] = len(part) / seconds(lambda: list(business.pipe(part)))
     rates["Python `pipe`, with arguments"] = len(part) / seconds(lambda: list(detector.pipe(part)))
     rates["Python `explain_all`, with arguments"] = len(sample) / seconds(
         lambda: list(detector.explain_all(sample))

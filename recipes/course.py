@@ -70,7 +70,9 @@ def teach(
     `pace` multiplies the learning rates.
     """
     quicken_dropout(learner.train())
-    optimiser = Optimiser(learner, learner.network.pretrained_parameters(), (pace * RATES[0], pace * RATES[1]))
+    optimiser = Optimiser(
+        learner, learner.network.pretrained_parameters(), (pace * RATES[0], pace * RATES[1])
+    )
     state = Checkpoint(checkpoint, learner, optimiser.adam, TrainingState(str(len(course))), {})
     state.restore()
     precision = torch.bfloat16 if has_bf16(_CPU) else torch.float32

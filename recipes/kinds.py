@@ -30,13 +30,18 @@ def _sentence(labels: Labels, name: str, written: str) -> Sentence:
     example = parse_example(written, "kinds.toml")
     [window] = labels.splitter.windows(example.text)
     assert example.trigger is not None
-    words, sentence = window.words_in(example.trigger.start, example.trigger.end), Sentence.unlabelled(window)
+    words, sentence = (
+        window.words_in(example.trigger.start, example.trigger.end),
+        Sentence.unlabelled(window),
+    )
     if (number := labels.inventory.index[MAVEN].get(name)) is None:
         sentence.set_classes(words.start, {NO_EVENT: 1.0})
         return sentence
     for word in words:
         sentence.set_classes(word, {FIRST_TYPE + number if word == words.start else INSIDE: 1.0})
     roles = labels.inventory.types[number].roles
-    spans = [RoleSpan(window.words_in(a.start, a.end), roles.index(a.role)) for a in example.arguments]
+    spans = [
+        RoleSpan(window.words_in(a.start, a.end), roles.index(a.role)) for a in example.arguments
+    ]
     sentence.predicates.append(Predicate(words, (), number, labels.type_roles[number], spans))
     return sentence

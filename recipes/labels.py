@@ -117,13 +117,17 @@ class Labels:
                 if predicate.type in inventory.ranges[FRAMES] and (entry := listed.get(frame)):
                     number = inventory.index[MAVEN][entry["type"]]
                     roles = inventory.types[number].roles
-                    names = [entry.get(r["name"], r["name"]) for r in inventory.frames[frame]["roles"]]
+                    names = [
+                        entry.get(r["name"], r["name"]) for r in inventory.frames[frame]["roles"]
+                    ]
                     spans = [
                         span._replace(role=roles.index(names[span.role]))
                         for span in predicate.arguments or ()
                         if names[span.role] in roles
                     ]
-                    predicates.append(Predicate(predicate.words, (), number, self.type_roles[number], spans))
+                    predicates.append(
+                        Predicate(predicate.words, (), number, self.type_roles[number], spans)
+                    )
             if predicates:
                 yield dataclasses.replace(sentence, predicates=predicates)
 

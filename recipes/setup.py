@@ -87,7 +87,9 @@ class Setup:
         for name, earlier in load_file(self.work / f"{stage}.safetensors").items():
             weights[name].lerp_(earlier, share)
 
-    def train(self, stage: str, passes: Mapping[str, float], rounds: int, pace: float = 1.0) -> None:
+    def train(
+        self, stage: str, passes: Mapping[str, float], rounds: int, pace: float = 1.0
+    ) -> None:
         checkpoint = self.work / f"{stage}.checkpoint.safetensors"
         course = mixture(self.sets, passes, rounds)
         teach(self.learner, course, self.vocabulary, self.class_weights(), checkpoint, pace)

@@ -76,11 +76,15 @@ def test_the_readmes_own_type_gives_its_table(cli, articles):
     readme = PAGES[0].read_text("utf-8")
     [command] = re.findall("^eventlens (detect --schema .*)", readme, re.MULTILINE)
     (articles / "news").mkdir()
-    (articles / "news" / "a.txt").write_text(" ".join(re.findall(r"^\| Layoff .*\| (.*) \|$", readme, re.MULTILINE)))
+    (articles / "news" / "a.txt").write_text(
+        " ".join(re.findall(r"^\| Layoff .*\| (.*) \|$", readme, re.MULTILINE))
+    )
     assert cli(*shlex.split(command)).status == 0
     columns = "type", "trigger", "actor", "target", "time", "sentence"
     with (articles / "layoffs.csv").open(encoding="utf-8-sig") as stream:
-        rows = [f"| {' | '.join(row[name] for name in columns)} |" for row in csv.DictReader(stream)]
+        rows = [
+            f"| {' | '.join(row[name] for name in columns)} |" for row in csv.DictReader(stream)
+        ]
     assert rows == re.findall(r"^\| Layoff .*", readme, re.MULTILINE)
     assert len(rows) == 2
 

@@ -91,11 +91,9 @@ def test_each_role_has_a_reason_that_hiding_bears_out(detector):
 
 
 def test_the_passive_is_the_reason_for_its_agent(cli):
-    text = "The train driver was beaten over the head by a thug."
-    assert '"by a thug" is the Agent' in (
-        table := cli("explain", "-t", text, "--to", "csv").out.replace('""', '"')
-    )
-    assert 'hiding "by"' in table
+    table = cli("explain", "-t", "Norland was attacked by Sudria.", "--to", "csv").out
+    assert '"by Sudria" is the Assailant' in table.replace('""', '"')
+    assert 'hiding "by"' in table.replace('""', '"')
 
 
 def test_labels_are_counted_by_their_words():

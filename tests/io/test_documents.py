@@ -93,7 +93,9 @@ def test_each_event_of_a_pdf_has_its_page(cli, tmp_path):
 
     first = page(1, (70, 700, NEWS[1]), (70, 120, "The ministry on Monday denied"))
     first.append((70, 100, "1 A note that was published.", 7))
-    path = pdf(tmp_path / "a.pdf", None, first, page(2, (70, 700, "Norland attacked the port.")))
+    path = pdf(
+        tmp_path / "a.pdf", None, first, page(2, (70, 700, "that Sudria attacked the port."))
+    )
     result = cli("detect", path, "--type", "Attack")
     [record] = result.records
     assert [(e["page"], e["happened"] > 0.5) for e in record["events"]] == [(2, True), (3, False)]

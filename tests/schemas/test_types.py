@@ -59,8 +59,18 @@ def test_a_slot_can_be_given():
 @pytest.mark.parametrize(
     ("name", "definition", "text", "trigger"),
     [
-        ("Sabotage", "Someone damages a pipeline or a cable on purpose", "Divers sabotaged the gas line, the navy said.", "sabotaged"),
-        ("Resignation", "A person leaves an office", "The mayor resigned after the vote.", "resigned"),
+        (
+            "Sabotage",
+            "Someone damages a pipeline or a cable on purpose",
+            "Divers sabotaged the gas line, the navy said.",
+            "sabotaged",
+        ),
+        (
+            "Resignation",
+            "A person leaves an office",
+            "The mayor resigned after the vote.",
+            "resigned",
+        ),
         ("Eruption", "A volcano erupts", "Etna erupted and closed the airport.", "erupted"),
     ],
 )

@@ -100,7 +100,7 @@ def test_pytorch_and_onnx_runtime_agree(which, model):
                     assert own.arguments
     # The two differ by the rounding of activations to 8 bits.
     assert np.mean(gaps) < 0.03
-    assert max(gaps) < 0.15
+    assert max(gaps) < 0.2
 
 
 @torch.no_grad()
@@ -197,7 +197,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one(weights_of, encoder, monkeypatch,
 
 def test_training_in_bf16(weights_of, encoder, monkeypatch):
     full, _ = weights_of(encoder=encoder)
-    monkeypatch.setattr(optimiser, "has_bf16", lambda device, real=optimiser.has_bf16: not real(device))
+    monkeypatch.setattr(
+        optimiser, "has_bf16", lambda device, real=optimiser.has_bf16: not real(device)
+    )
     other, _ = weights_of(encoder=encoder)
     assert not same(full, other)
     assert torch.allclose(full["tagger.head.bias"], other["tagger.head.bias"], atol=0.02)

@@ -39,8 +39,12 @@ class SchemaFolder(ModelFolder):
         self._stored, self.schema, self._arrays = folder, schema, result.arrays
         self.path, self.name, self.members = folder.path, folder.name, []
         # Whatever keeps results by a model's checksums must tell one schema from another.
-        checksums = folder.config.checksums | {"schema": crc32(msgspec.json.encode(schema.meaning()))}
-        self.config = msgspec.structs.replace(folder.config, types=result.types, checksums=checksums)
+        checksums = folder.config.checksums | {
+            "schema": crc32(msgspec.json.encode(schema.meaning()))
+        }
+        self.config = msgspec.structs.replace(
+            folder.config, types=result.types, checksums=checksums
+        )
         grouping = Grouping(result.arrays["of_stored"], result.arrays["of_defined"])
         names = "head_weight", "head_bias", "type_vectors", "role_vectors", "role_penalties"
         self.types = TypeSet(
@@ -66,7 +70,9 @@ class SchemaFolder(ModelFolder):
         if not (examples := self._examples[trigger.type]):
             return ()
         matrix, shown = self._arrays["likeness"], self._arrays["examples"]
-        projected = unit(np.einsum("ij,j->i", matrix, np.append(vectors[trigger.words.start + 1], 1)))
+        projected = unit(
+            np.einsum("ij,j->i", matrix, np.append(vectors[trigger.words.start + 1], 1))
+        )
         near = [
             NearExample(
                 text=text, likeness=round(float(shown[row] @ projected), 2), counter=counter

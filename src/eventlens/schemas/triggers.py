@@ -140,14 +140,19 @@ def _observations(
     return [np.vstack(column, dtype=np.float32) for column in zip(*parts, strict=True)]
 
 
-def _nearest(space: Space, parts: Sequence[tuple[Floats, Floats, Floats]], tuning: Tuning) -> Floats:
+def _nearest(
+    space: Space, parts: Sequence[tuple[Floats, Floats, Floats]], tuning: Tuning
+) -> Floats:
     """[background words, types]: the likeness to the nearest word that is mostly of the type."""
     maps = likeness_map(space, tuning)
     background = unit((space.background - space.mean) @ maps.T)
     nearest = np.zeros((len(background), parts[0][1].shape[1]), np.float32)
     for vectors, targets, weights in parts:
         if (strength := (targets * weights).max(1, initial=0)).any():
-            chosen, row = unit((vectors[strength >= strength.max() / 2] - space.mean) @ maps.T), targets[0].argmax()
+            chosen, row = (
+                unit((vectors[strength >= strength.max() / 2] - space.mean) @ maps.T),
+                targets[0].argmax(),
+            )
             nearest[:, row] = np.maximum(nearest[:, row], (background @ chosen.T).max(1))
     return nearest
 

@@ -7,7 +7,7 @@ import numpy as np
 from eventlens.tae.neurons import Head, product
 from eventlens.text.windows import Floats, Ints
 
-NOISE = 0.01  # Rounding to int8 can give an argument a smaller effect than this.
+NOISE = 0.02  # Rounding to int8 can give an argument a smaller effect than this.
 MOST_NEURONS, ENOUGH = 10, 0.8
 
 
