@@ -85,6 +85,8 @@ def test_a_file_as_people_save_it(tmp_path, content):
         ("[Employer: Norvex]", "[Employer: Norvex] grew. It", 5, "not in the trigger's sentence"),
         ('May.",', 'May."', 6, "commas"),
         ('"An employer', "“An employer", 3, "straight quotes"),
+        ("# Ours", "```toml", 1, "backticks"),
+        ("definition = ", "definition =\xa0", 3, "no-break space"),
         ("[Arrest]", "[Arest]", 10, "The nearest are: Arrest"),
         ("[Arrest]", "[Data breach]", 10, "in quotes"),
         ("[Arrest]", "[Layoff]", 10, "once"),

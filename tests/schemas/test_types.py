@@ -143,6 +143,21 @@ def test_a_ready_schema_finds_its_examples_and_not_its_counterexamples(name):
     assert len(detector.info.types) >= 12
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("business", "Investors sued the company.", [("Lawsuit", "sued")]),
+        (
+            "conflict",
+            "Soldiers arrested the kidnappers and five protesters.",
+            [("Arrest", "arrested")],
+        ),
+    ],
+)
+def test_people_are_no_events_in_a_ready_schema(name, text, expected):
+    assert found(eventlens.load(schema=name), text) == expected
+
+
 def test_slopes_are_the_gradient_of_the_grouped_head():
     random = np.random.default_rng(0)
     weight, vector = random.normal(size=(9, 5)), random.normal(size=5)

@@ -201,6 +201,10 @@ class _Reader:
 def _toml_remedy(cause: str, line: str) -> str:
     if re.search("[“”‘’]", line):
         return 'Use straight quotes, "like these"'
+    if line.lstrip().startswith("```"):
+        return "Remove the lines of backticks"
+    if "\xa0" in line:
+        return "Type the line's spaces again, as one is a no-break space"
     if "twice" in cause or "overwrite" in cause:
         return "Give each type and each key once"
     if re.fullmatch(r"\s*\[[^\]\"]* [^\]\"]*\]\s*", line):

@@ -16,7 +16,7 @@ from eventlens.text.windows import Floats
 
 
 class Tuning(NamedTuple):
-    """`python -m benchmarks.schemas DATA --split dev --ablate` shows what each is worth."""
+    """`python -m benchmarks.schemas DATA --split dev --ablate` shows what some are worth."""
 
     # The prior: a word's likeness to the definition, by its sense and by these.
     word: float = 0.5
