@@ -23,6 +23,12 @@ class Trigger(NamedTuple):
     score: float = 1.0
 
 
+def softmax(logits: Floats) -> Floats:
+    sizes = np.exp(logits - logits.max(-1, keepdims=True))
+    probabilities: Floats = sizes / sizes.sum(-1, keepdims=True)
+    return probabilities
+
+
 def decide(probabilities: Floats, threshold: float) -> Ints:
     """The class [...] of each word, from its probabilities [..., classes] alone."""
     types = probabilities[..., FIRST_TYPE:]

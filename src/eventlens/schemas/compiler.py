@@ -9,14 +9,14 @@ import numpy as np
 from eventlens.errors import InputError, unknown
 from eventlens.model.config import EventType
 from eventlens.model.folder import ModelFolder
-from eventlens.model.triggers import FIRST_TYPE, INSIDE, NO_EVENT
+from eventlens.model.triggers import FIRST_TYPE, INSIDE, NO_EVENT, softmax
 from eventlens.schemas.descent import unit
 from eventlens.schemas.encoding import Encoder, Entry, spaced
 from eventlens.schemas.reading import Reading, reader_arrays, reading_of
 from eventlens.schemas.roles import RoleTuning
 from eventlens.schemas.schema import Schema, SchemaType
 from eventlens.schemas.space import affine, reads_definitions
-from eventlens.schemas.triggers import Labelled, Tuning, fit_rows, likeness_map
+from eventlens.schemas.triggers import RowLabels, Tuning, fit_rows, likeness_map
 from eventlens.text.windows import Floats
 
 _VETO_WEIGHT = 3  # A veto has no definition to start from, so its examples count so many times.
@@ -79,13 +79,13 @@ class Compiler:
 
     def _head(self, entries: Sequence[Entry]) -> dict[str, Floats]:
         """The model's own head, a row of zeros for "none of the user's", and the user's rows."""
-        rows: list[tuple[int, Labelled]] = []
+        rows: list[tuple[int, RowLabels]] = []
         for label, entry in enumerate(entries, FIRST_TYPE):
             if entry.written.definition or entry.examples:
-                [description] = self._encoder().descriptions([entry.description])
+                description = self._encoder().description(entry.description)
                 text = entry.written.definition and entry.written.definition.rstrip(".") + "."
                 shown = entry.examples, entry.counterexamples
-                rows.append((label, Labelled(description, self._encoder().words(text), *shown)))
+                rows.append((label, RowLabels(description, self._encoder().words(text), *shown)))
             if entry.members and entry.counterexamples:
                 rows.append((NO_EVENT, self._veto(entry)))
         stored, classes = self._folder.types, np.eye(FIRST_TYPE + len(entries), dtype=np.float32)
@@ -115,14 +115,13 @@ class Compiler:
                 labels[FIRST_TYPE + number] = label
         return labels
 
-    def _veto(self, entry: Entry) -> Labelled:
+    def _veto(self, entry: Entry) -> RowLabels:
         """A row that takes words like the counterexamples away from the model's own types."""
         background, stored = self._encoder().space.background, self._folder.types
 
         def chances(vectors: Floats) -> np.ndarray:
-            logits = vectors @ stored.head_weight.T + stored.head_bias
-            sizes = np.exp(logits - logits.max(1, keepdims=True))
-            return np.asarray(sizes[:, FIRST_TYPE:][:, entry.members].sum(1) / sizes.sum(1))
+            classes = softmax(vectors @ stored.head_weight.T + stored.head_bias)
+            return np.asarray(classes[:, FIRST_TYPE:][:, entry.members].sum(1))
 
         vetoed = [
             encoded._replace(trigger=range(word, word + 1))
@@ -130,7 +129,7 @@ class Compiler:
             for word in [encoded.trigger[chances(encoded.words[encoded.trigger, :]).argmax()]]
         ]
         spared = chances(background) / 2
-        return Labelled(None, background[:0], vetoed * _VETO_WEIGHT, entry.examples, spared)
+        return RowLabels(None, background[:0], vetoed * _VETO_WEIGHT, entry.examples, spared)
 
     def _examples(self, entries: Sequence[Entry]) -> dict[str, Floats]:
         """A phrase is compared by its first word."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,8 @@ class Encoder:
     def __init__(self, folder: ModelFolder) -> None:
         self.space, self._splitter = Space.of(folder), folder.splitter()
         self._tagger = SingleTagger(folder, "cpu")
+        # A type's description serves both the head and the reader.
+        self.description = cache(lambda text: self.descriptions([text])[0])
 
     def descriptions(self, texts: Sequence[str]) -> Floats:
         """[texts, width]"""

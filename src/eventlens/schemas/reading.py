@@ -29,7 +29,7 @@ def reading_of(
         vector, roles = _stored(folder, entry.members)
     else:
         space = encoder().space
-        vector = affine(space.type_map, encoder().descriptions([entry.description])[0])
+        vector = affine(space.type_map, encoder().description(entry.description))
         roles = {s.capitalize(): Role(v, s) for s, v in zip(SLOTS, space.slots, strict=True)}
     written = entry.written
     if foreign := [name for name in written.slots if name not in (*roles, *written.roles)]:

@@ -50,7 +50,7 @@ class Tuning(NamedTuple):
     shift: float = -0.7  # Makes the model's one threshold serve these types too.
 
 
-class Labelled(NamedTuple):
+class RowLabels(NamedTuple):
     """What teaches one row. A row without a `description` starts from "no word is this"."""
 
     description: Floats | None
@@ -64,7 +64,7 @@ _NEAREST, _NEAR = 5, 50
 _NEVER = -6.0  # The log-odds of a row without a description, and of a word that is no predicate.
 
 
-def fit_rows(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[Floats, Floats]:
+def fit_rows(space: Space, types: Sequence[RowLabels], tuning: Tuning) -> tuple[Floats, Floats]:
     """Weights [types, hidden] and biases [types]: the log-odds of each type against "not it"."""
     weight, bias = _prior(space, types, tuning)
     vectors, targets, weights = _observations(space, types, tuning, weight, bias)
@@ -86,7 +86,7 @@ def likeness_map(space: Space, tuning: Tuning) -> Floats:
     return np.asarray(space.sense + tuning.word * space.word + tuning.context * space.context, "f")
 
 
-def _prior(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[Floats, Floats]:
+def _prior(space: Space, types: Sequence[RowLabels], tuning: Tuning) -> tuple[Floats, Floats]:
     maps = likeness_map(space, tuning)
     weight, bias = np.zeros((len(types), len(space.mean)), "f"), np.full(len(types), _NEVER, "f")
     background = space.background - space.mean
@@ -101,7 +101,7 @@ def _prior(space: Space, types: Sequence[Labelled], tuning: Tuning) -> tuple[Flo
 
 
 def _observations(
-    space: Space, types: Sequence[Labelled], tuning: Tuning, weight: Floats, bias: Floats
+    space: Space, types: Sequence[RowLabels], tuning: Tuning, weight: Floats, bias: Floats
 ) -> list[Floats]:
     """Vectors [words, hidden], and their targets and weights, both [words, types]."""
     parts: list[tuple[Floats, Floats, Floats]] = []

@@ -13,6 +13,7 @@ import numpy as np
 from eventlens.explanation.method import Query
 from eventlens.explanation.probe import Predict
 from eventlens.model.folder import ModelFolder
+from eventlens.model.triggers import softmax
 from eventlens.model.types import Grouping
 from eventlens.text.windows import Bools, Floats
 
@@ -41,7 +42,7 @@ class Head:
         if self.grouping is None:
             return self.weight
         logits = product(vector, self.by_neuron) + self.bias
-        return self.grouping.slopes(self.weight, _softmax(logits))
+        return self.grouping.slopes(self.weight, softmax(logits))
 
     @cached_property
     def at_mean(self) -> Floats:
@@ -80,7 +81,7 @@ class Head:
         return Head(slopes, np.log(self(vector) + 1e-35) - slopes @ vector, self.mean)
 
     def _classes(self, logits: Floats) -> Floats:
-        rows = _softmax(logits)
+        rows = softmax(logits)
         return rows if self.grouping is None else self.grouping(rows)
 
     @cached_property
@@ -97,12 +98,6 @@ def product(rows: Floats, matrix: Floats) -> Floats:
     few = rows.size <= 2 * len(matrix)
     result: Floats = np.einsum("...i,ij->...j", rows, matrix) if few else rows @ matrix
     return result
-
-
-def _softmax(logits: Floats) -> Floats:
-    sizes = np.exp(logits - logits.max(-1, keepdims=True))
-    probabilities: Floats = sizes / sizes.sum(-1, keepdims=True)
-    return probabilities
 
 
 class NeuronSubject(NamedTuple):
