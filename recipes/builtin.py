@@ -1,6 +1,6 @@
 """Trains the built-in model: `python -m recipes.builtin DATA WORK`.
 
-One network learns triggers, senses, roles and `happened` in two stages. It is scored on test, given
+One network learns triggers, senses, roles and `happened` in stages. It is scored on test, given
 its explainers, and copied into the package. Run it again to resume.
 """
 
@@ -27,7 +27,7 @@ from eventlens.training.settings import TrainingSettings
 from eventlens.training.validation import outputs, validate
 from recipes import stages
 from recipes.definitions import add_definitions
-from recipes.grids import fix_grids
+from recipes.grids import centre_inputs, fix_grids
 from recipes.inventory import records, spaced
 from recipes.news import NEWS, is_held_out, read_news
 from recipes.setup import LAYERS, NEURONS, Setup
@@ -61,6 +61,7 @@ def write_model(setup: Setup, folder: Path) -> None:
     run = {"layers": LAYERS, "neurons": NEURONS, **stages.PASSES}
     about = About(training=(run,), data=tuple(_datasets(setup)))
     config = msgspec.structs.replace(config, about=about, **thresholds)
+    centre_inputs(network, setup.sample())
     fix_grids(network, setup.sample())
     folder.mkdir(exist_ok=True)
     export(network, config, setup.splitter.tokenizer, folder)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from eventlens.training.checkpoint import Checkpoint, TrainingState
 from eventlens.training.optimiser import Optimiser, has_bf16, mixed_precision
 from recipes.frozen import Vocabulary
 from recipes.learner import Learner
-from recipes.losses import WEIGHTS, losses
+from recipes.losses import WEIGHTS
 from recipes.sentences import Sentence
 
 BATCH_PIECES = 1280
@@ -24,6 +24,8 @@ _AVERAGED = 0.3  # The last share of the steps, over which the weights are avera
 _AVERAGE_EVERY, _REPORT_SECONDS = 25, 120
 _CPU = torch.device("cpu")
 _log = logging.getLogger(__name__)
+
+Losses = Callable[[Learner, Sequence[Sentence], np.random.Generator], dict[str, Tensor]]
 
 
 def batches(sentences: Sequence[Sentence], pieces: int = BATCH_PIECES) -> Iterator[list[Sentence]]:
@@ -60,8 +62,7 @@ def mixture(
 def teach(
     learner: Learner,
     course: Sequence[list[Sentence]],
-    vocabulary: Vocabulary,
-    class_weights: Tensor,
+    losses: Losses,
     checkpoint: Path,
     pace: float,
 ) -> None:
@@ -85,7 +86,9 @@ def teach(
         random = np.random.default_rng([len(course), step])
         torch.manual_seed(int(random.integers(2**62)))
         with mixed_precision(_CPU):
-            terms = losses(learner, course[step], vocabulary, class_weights, random)
+            terms = losses(learner, course[step], random)
+        if not terms:
+            continue
         total = torch.stack([WEIGHTS[name] * term for name, term in terms.items()]).sum()
         optimiser.step(total * 32 / BATCH_PIECES, step, len(course))
         sums.update({name: term.item() for name, term in terms.items()} | {"steps": 1})

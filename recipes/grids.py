@@ -1,6 +1,7 @@
-"""Fixes the int8 levels of some matrices' inputs, so that detection need not find their range."""
+"""Prepares the matrices' inputs for int8: less rounding noise, and some fixed levels for speed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,30 @@ from eventlens.networks.quantisation import Grid, quantised_modules
 from recipes.prune import inputs_of
 
 _WHOLE = 0.999  # The share of vectors that are clipped nowhere. The rest would make levels coarse.
+
+
+@torch.no_grad()
+def centre_inputs(network: Network, sample: Sequence[Tensor]) -> None:
+    """Move the mean of each normalised vector into the biases after it. No output changes.
+
+    A few neurons are always far from zero, and would make the levels coarse for all the others.
+    """
+    layers = network.tagger.encoder.encoder.layer
+    places = [
+        (layer.attention.output.LayerNorm, [layer.intermediate.dense], layer.output.dense)
+        for layer in layers
+    ]
+    for lower, layer in pairwise(layers):
+        own = layer.attention.self
+        readers = [own.query, own.key, own.value]
+        places.append((lower.output.LayerNorm, readers, layer.attention.output.dense))
+    seen = inputs_of([readers[0] for _, readers, _ in places], network.tagger.encoder, sample)
+    for (norm, readers, residual), vectors in zip(places, seen, strict=True):
+        mean = vectors.mean(0)
+        norm.bias -= mean
+        residual.bias += mean
+        for reader in readers:
+            reader.bias += reader.weight @ mean
 
 
 @torch.no_grad()

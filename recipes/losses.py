@@ -38,17 +38,13 @@ Placed = list[tuple[int, Predicate]]
 def losses(
     learner: Learner,
     sentences: Sequence[Sentence],
+    random: np.random.Generator,
+    *,
     vocabulary: Vocabulary,
     class_weights: Tensor,
-    random: np.random.Generator,
 ) -> dict[str, Tensor]:
     """The terms of `WEIGHTS`, not yet weighted. A hidden word keeps its labels."""
-    visible = [_visible(sentence, random) for sentence in sentences]
-    mask_id = learner.config.mask_id
-    vectors = learner.encode(
-        [s.window.masked(seen, mask_id) for s, seen in zip(sentences, visible, strict=True)],
-        [sentence.window.firsts[:-1] for sentence in sentences],
-    )
+    vectors, visible = _encoded(learner, sentences, random)
     terms = {}
     shares = padded([sentence.shares for sentence in sentences])
     if (taught := shares.any(-1)).any():
@@ -64,15 +60,35 @@ def losses(
         terms |= _sense_losses(learner, vectors, sensed, int(random.integers(2)))
     rows = [np.array([vocabulary.rows.get(word, 0) for word in s.words]) for s in sentences]
     terms |= _word_losses(learner, vectors, padded(rows) * padded(visible), vocabulary)
-    if read := [
-        (number, predicate)
-        for number, predicate in placed
-        if (predicate.arguments, predicate.happened) != (None, None)
-        and 1 - visible[number].mean() < _READABLE
-    ]:
-        lengths = torch.tensor([len(sentence.words) for sentence in sentences])
-        terms |= _reader_losses(learner, vectors, lengths, read, random)
-    return terms
+    return terms | _reader_losses(learner, vectors, sentences, visible, random)
+
+
+def reader_alone(
+    learner: Learner, sentences: Sequence[Sentence], random: np.random.Generator
+) -> dict[str, Tensor]:
+    """The reader's terms, with the tagger frozen, so that triggers stay as they are."""
+    learner.network.tagger.eval()
+    with torch.no_grad():
+        vectors, visible = _encoded(learner, sentences, random)
+    return _reader_losses(learner, vectors, sentences, visible, random)
+
+
+def _encoded(
+    learner: Learner, sentences: Sequence[Sentence], random: np.random.Generator
+) -> tuple[Tensor, list[np.ndarray]]:
+    """The words' vectors, and which words were visible."""
+    visible = [_visible(sentence, random) for sentence in sentences]
+    mask_id = learner.config.mask_id
+    vectors = learner.encode(
+        [s.window.masked(seen, mask_id) for s, seen in zip(sentences, visible, strict=True)],
+        [sentence.window.firsts[:-1] for sentence in sentences],
+    )
+    return vectors, visible
+
+
+def has_reading(predicate: Predicate) -> bool:
+    """Whether it has labels for the event reader."""
+    return (predicate.arguments, predicate.happened) != (None, None)
 
 
 def _visible(sentence: Sentence, random: np.random.Generator) -> np.ndarray:
@@ -125,9 +141,22 @@ def _word_losses(
 
 
 def _reader_losses(
-    learner: Learner, vectors: Tensor, lengths: Tensor, placed: Placed, random: np.random.Generator
+    learner: Learner,
+    vectors: Tensor,
+    batch: Sequence[Sentence],
+    visible: Sequence[np.ndarray],
+    random: np.random.Generator,
 ) -> dict[str, Tensor]:
     """An untyped event gets a random type, which teaches that `happened` holds for any."""
+    placed = [
+        (number, predicate)
+        for number, sentence in enumerate(batch)
+        for predicate in filter(has_reading, sentence.predicates)
+        if 1 - visible[number].mean() < _READABLE
+    ]
+    if not placed:
+        return {}
+    lengths = torch.tensor([len(sentence.words) for sentence in batch])
     predicates = [predicate for _, predicate in placed]
     sentences = torch.tensor([number for number, _ in placed])
 

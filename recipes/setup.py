@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from eventlens.networks.weights import load_pretrained
 from eventlens.text.windows import Splitter
 from eventlens.training.assembly import MAX_PIECES
 from eventlens.training.settings import DEFAULT_ENCODER
-from recipes.course import mixture, teach
+from recipes.course import Losses, mixture, teach
+from recipes.losses import losses
 from recipes.frozen import Vocabulary, encode
 from recipes.inventory import Inventory, records
 from recipes.labels import Labels
@@ -88,11 +90,18 @@ class Setup:
             weights[name].lerp_(earlier, share)
 
     def train(
-        self, stage: str, passes: Mapping[str, float], rounds: int, pace: float = 1.0
+        self,
+        stage: str,
+        passes: Mapping[str, float],
+        rounds: int,
+        pace: float = 1.0,
+        terms: Losses | None = None,
     ) -> None:
+        """`terms` gives the loss. By default it has a term for every label."""
+        every = partial(losses, vocabulary=self.vocabulary, class_weights=self.class_weights())
         checkpoint = self.work / f"{stage}.checkpoint.safetensors"
         course = mixture(self.sets, passes, rounds)
-        teach(self.learner, course, self.vocabulary, self.class_weights(), checkpoint, pace)
+        teach(self.learner, course, terms or every, checkpoint, pace)
         save_model(self.learner, str(self.work / f"{stage}.safetensors"))
         checkpoint.unlink(missing_ok=True)
 

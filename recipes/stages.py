@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from recipes.inventory import MAVEN
 from recipes.kinds import generated_kinds
+from recipes.losses import has_reading, reader_alone
 from recipes.news import Corrections, View, read_news, views
 from recipes.sentences import Sentence
 from recipes.setup import Setup
 
-SENSES, NEWS, LAST, KINDS = "senses", "news", "last", "kinds"
+SENSES, NEWS, LAST, KINDS, READER = "senses", "news", "last", "kinds", "reader"
 PASSES = {
     SENSES: {
         "maven": 1.5, "inferred": 1, "full-text": 2, "exemplars": 0.8, "ewt": 2, "propbank": 2,
@@ -28,6 +29,10 @@ PASSES = {
     KINDS: {
         "maven": 0.35, "inferred": 0.1, "full-text": 0.4, "ewt": 0.05, "uds": 0.1, "news": 0.01,
         "settled news": 0.1, "judged news": 1, "borrowed": 0.3, "kinds": 1,
+    },
+    READER: {
+        "full-text": 12, "built-in exemplars": 2.5, "exemplars": 0.3, "ewt": 2, "propbank": 0.5,
+        "uds": 4, "generated": 1, "facts": 1.5, "borrowed": 2, "kinds": 2, "read news": 0.25,
     },
 }  # fmt: skip
 TITLES = {
@@ -69,6 +74,8 @@ def train(setup: Setup) -> None:
         setup.train(KINDS, PASSES[KINDS], rounds=1, pace=0.06)
     setup.blend(LAST, 0.3)
     setup.blend(SENSES, 0.1)
+    if not setup.trained(READER):
+        setup.train(READER, PASSES[READER], rounds=6, terms=reader_alone)
 
 
 def relabel(
@@ -94,3 +101,4 @@ def relabel(
         sets["news"].append(sentence)
         if corrections.news(sentence, seen, item := items[id(sentence)]):
             sets["judged news" if item in corrections.verdicts else "settled news"].append(sentence)
+    sets["read news"] = [s for s in sets["news"] if any(map(has_reading, s.predicates))]
