@@ -17,7 +17,7 @@ RELEASES = [
     ("13b56b3", 1, ["detect"]),
     ("cb661a2", 1, ["explain", "--method", "linear"]),
     ("5acfe3a", 2, ["explain", "--method", "occlusion", "--no-flip"]),
-    ("9d9d4fb", 3, ["explain"]),
+    ("9d9d4fb", 3, ["explain", "--method", "occlusion"]),
 ]
 
 
