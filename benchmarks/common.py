@@ -139,6 +139,10 @@ def machine() -> str:
     return f"{name}, {available_cores()} cores, {features}"
 
 
+def share(part: float, whole: float) -> str:
+    return f"{100 * part / max(whole, 1):.1f}%"
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Markdown, so that the docs can take it as it is."""
     print()

@@ -13,7 +13,6 @@ from torch import Tensor
 from eventlens.networks.dropout import quicken_dropout
 from eventlens.training.checkpoint import Checkpoint, TrainingState
 from eventlens.training.optimiser import Optimiser, has_bf16, mixed_precision
-from recipes.frozen import Vocabulary
 from recipes.learner import Learner
 from recipes.losses import WEIGHTS
 from recipes.sentences import Sentence

@@ -20,11 +20,11 @@ from eventlens.text.windows import Splitter
 from eventlens.training.assembly import MAX_PIECES
 from eventlens.training.settings import DEFAULT_ENCODER
 from recipes.course import Losses, mixture, teach
-from recipes.losses import losses
 from recipes.frozen import Vocabulary, encode
 from recipes.inventory import Inventory, records
 from recipes.labels import Labels
 from recipes.learner import Learner
+from recipes.losses import losses
 from recipes.news import NEWS
 from recipes.prune import prune
 from recipes.sentences import Sentence

@@ -17,7 +17,7 @@ LAYERS = [
     "io scoring",
     "model",
     "pipeline schemas",
-    "explanation",
+    "explanation incidents",
     "networks",
     "training",
     "architectures saliency_ed tae",

@@ -19,6 +19,14 @@ try:
     from eventlens.api.training import train
     from eventlens.bulk_runs.run import BulkRun, bulk
     from eventlens.errors import EventlensError, InputError, ModelError, UsageError
+    from eventlens.incidents.records import (
+        Evidence,
+        Incident,
+        Incidents,
+        Mention,
+        Place,
+        SourceDocument,
+    )
     from eventlens.integrations.pandas import to_pandas
     from eventlens.io.feed import Feed, read
     from eventlens.records import (
@@ -65,18 +73,24 @@ __all__ = [
     "Evaluation",
     "Event",
     "EventlensError",
+    "Evidence",
     "Explanation",
     "Feed",
     "Flip",
+    "Incident",
+    "Incidents",
     "InputError",
     "LabelCount",
+    "Mention",
     "ModelError",
     "NearExample",
     "Neuron",
     "Part",
+    "Place",
     "Reason",
     "Rival",
     "Settings",
+    "SourceDocument",
     "Span",
     "Structure",
     "Support",

@@ -273,7 +273,7 @@ class Document:
         return DRAWN_BY[0]("document", self)
 
 
-class Mention(_Record, frozen=True, kw_only=True):
+class CandidateSpan(_Record, frozen=True, kw_only=True):
     """One of the spans that MAVEN lists as possible triggers."""
 
     id: str
@@ -281,9 +281,9 @@ class Mention(_Record, frozen=True, kw_only=True):
     end: int
 
 
-def candidates_of(document: Document) -> list[Mention] | None:
+def candidates_of(document: Document) -> list[CandidateSpan] | None:
     """The field `candidates`, if it is such a list and not some other field of the user's."""
     try:
-        return msgspec.convert(document.extra.get("candidates"), list[Mention])
+        return msgspec.convert(document.extra.get("candidates"), list[CandidateSpan])
     except msgspec.ValidationError:
         return None

@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from eventlens.explanation.explainer import Explain
 from eventlens.explanation.method import DEFAULT, Methods
 from eventlens.extras import require
 from eventlens.factuality import with_happened
+from eventlens.incidents.records import Incidents
 from eventlens.io.records import from_dict
 from eventlens.model.config import ModelConfig
 from eventlens.model.folder import BUILT_IN
@@ -166,6 +167,46 @@ class Detector:
         if self._type_map is not None:
             raise UsageError("stored events must have the model's own types. Drop the type map.")
         return self._run(documents, [Stored()], explain)
+
+    def incidents(
+        self,
+        documents: Iterable[Text],
+        *,
+        type: Types = None,
+        date_column: str | None = None,
+        date_order: str | None = None,
+        stored: bool = False,
+        explain: bool = False,
+        vague: bool = False,
+        progress: Callable[[str, int], object] = lambda unit, count: None,
+    ) -> Incidents:
+        """One row for each real incident that the documents report, in the order of the dates.
+
+        A document's date is its field `date`, unless `date_column` names another. With `stored`,
+        its own events are taken, and the model does not run. `explain` gives each mention its
+        reason. `vague` keeps mentions that say too little to make a row.
+        """
+        # Importing the rules would slow the start of every other command.
+        from eventlens.api.incidents import as_stored, is_needed, tabulate
+        from eventlens.incidents.dates.column import DateColumn
+        from eventlens.incidents.table import Tabulator
+
+        wanted = [type] if isinstance(type, str) else list(type or ())
+        if not stored:
+            self._types(wanted)
+        is_kept = cache(partial(is_needed, wanted=wanted, has_minor=self.schema is not None))
+        names = self.type_map.values() if self.type_map else self.info.type_names
+
+        def events(texts: Iterable[Document]) -> Iterable[Document]:
+            if not stored:
+                run = self.explain_all if explain else self.pipe
+                return run(texts, type=list(filter(is_kept, names)))
+            kept = as_stored(texts, self.info.types, is_kept)
+            return self.explain_stored(kept) if explain else kept
+
+        tabulator = Tabulator(wanted, vague=vague)
+        dates = DateColumn(date_column, date_order, tabulator.skips)
+        return tabulate(_documents(documents, labels=stored), events, tabulator, dates, progress)
 
     def complete(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Keep each document's own triggers, and predict their arguments and `happened`.
@@ -372,19 +413,21 @@ def parse_span(option: str, value: str) -> tuple[int, int]:
     raise UsageError(f"{option} {value}: not two offsets. Write START:END, such as 15:21.")
 
 
-def _documents(texts: Iterable[Text]) -> Iterable[Document]:
+def _documents(texts: Iterable[Text], *, labels: bool = False) -> Iterable[Document]:
     if isinstance(texts, str | Document | Mapping):
         raise UsageError("this takes many texts, but got one. Put it in a list.")
-    return (_document(text, f"text {number}") for number, text in enumerate(texts, 1))
+    return (
+        _document(text, f"text {number}", labels=labels) for number, text in enumerate(texts, 1)
+    )
 
 
-def _document(text: Text, origin: str = "the text") -> Document:
+def _document(text: Text, origin: str = "the text", *, labels: bool = False) -> Document:
     if isinstance(text, Document):
         return text
     if isinstance(text, str):
         return Document(text)
     if isinstance(text, Mapping):
-        return from_dict(text, origin, labels=False)
+        return from_dict(text, origin, labels=labels)
     raise UsageError(
         f'{origin} is a {type(text).__name__}. Give a string, or a mapping with "text".'
     )

@@ -1,17 +1,16 @@
 """Sends results to a file or a stream, in the format that its name asks for."""
 
-import gzip
-import io
 import os
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
+from eventlens.api.files import check_is_a_file, check_its_folder, writing_text
+from eventlens.api.incident_output import write_incidents
 from eventlens.atomic import new_folder, replacing
 from eventlens.errors import UsageError, unknown
+from eventlens.incidents.records import Incident, are_incidents
 from eventlens.io import registry
 from eventlens.io.sources import PathLike
 from eventlens.records import Document
@@ -21,11 +20,21 @@ _VIEWS = {"html": "eventlens.views.report", "view": "eventlens.views.terminal"}
 FORMATS = (*registry.WRITTEN, *_VIEWS)
 
 
-def write(documents: Iterable[Document], path: PathLike, *, format: str | None = None) -> None:
-    """Write a file in the format of its extension, or for brat a folder; `.gz` compresses text.
+def write(
+    documents: Iterable[Document] | Sequence[Incident], path: PathLike, *, format: str | None = None
+) -> None:
+    """Write documents or incidents in the format of the extension; for brat, a folder.
 
-    It appears only when it is complete: after a failure, an older one is as it was.
+    `.gz` compresses text. A file appears only when it is complete: after a failure, an older one
+    is as it was.
     """
+    if are_incidents(documents):
+        write_incidents(cast(Sequence[Incident], documents), path, format=format)
+    else:
+        _write_documents(cast(Iterable[Document], documents), path, format)
+
+
+def _write_documents(documents: Iterable[Document], path: PathLike, format: str | None) -> None:
     format, target, skips = output_format(path, format), Path(path), SkipReport()
     documents = [documents] if isinstance(documents, Document) else documents
     if format == "brat":
@@ -82,20 +91,15 @@ def _labels(documents: Iterable[Document]) -> Iterator[Document]:
         yield document
 
 
-def names_a_folder(path: PathLike) -> bool:
-    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)
-
-
 def output_format(path: PathLike, format: str | None) -> str:
     """The format for an output file, having checked that the path can be one."""
     name = os.fspath(path)
     if format == "brat":
         if os.path.exists(name) and not (os.path.isdir(name) and not os.listdir(name)):
             raise UsageError(f"{name}: is there already. Name a new folder, so no label is lost.")
-    elif names_a_folder(name):
-        raise UsageError(f"{name}: is a folder. Name a file in it, or add --to brat.")
-    if not Path(name).parent.is_dir():
-        raise UsageError(f"{name}: its folder does not exist. Create the folder first.")
+        check_its_folder(name)
+    else:
+        check_is_a_file(name, "Name a file in it, or add --to brat.")
     if format is None:
         format = registry.BY_SUFFIX.get(registry.suffix(name))
         if format not in FORMATS or format == "brat":
@@ -105,16 +109,3 @@ def output_format(path: PathLike, format: str | None) -> str:
     if format not in FORMATS:
         raise unknown("output format", format, FORMATS)
     return format
-
-
-@contextmanager
-def writing_text(path: Path, encoding: str) -> Iterator[IO[str]]:
-    """A file that appears when it is complete. A `.zip` holds it as MAVEN's `results.jsonl`."""
-    with ExitStack() as layers:
-        binary: IO[bytes] | gzip.GzipFile = layers.enter_context(replacing(path))
-        if path.suffix.lower() == ".gz":
-            binary = layers.enter_context(gzip.GzipFile("", "wb", fileobj=binary))
-        elif path.suffix.lower() == ".zip":
-            archive = layers.enter_context(zipfile.ZipFile(binary, "w", zipfile.ZIP_DEFLATED))
-            binary = archive.open("results.jsonl", "w")
-        yield layers.enter_context(io.TextIOWrapper(binary, encoding, "backslashreplace", ""))

@@ -6,7 +6,8 @@ from typing import IO
 
 from eventlens.analysis.diagnosis.findings import Diagnosis
 from eventlens.analysis.results import Atlas, Comparison
-from eventlens.api.output import output_format, writing_text
+from eventlens.api.files import writing_text
+from eventlens.api.output import output_format
 from eventlens.errors import UsageError
 from eventlens.io.jsonl import to_json
 from eventlens.io.registry import suffix

@@ -10,13 +10,14 @@ import sys
 import click
 
 import eventlens
-from eventlens.cli import convert, events, models, serve, studies, train
+from eventlens.cli import convert, events, incidents, models, serve, studies, train
 from eventlens.cli.messages import Messages, say
 from eventlens.errors import EventlensError, UsageError
 
 
 @click.group(
     commands=[
+        incidents.incidents,
         events.detect,
         events.explain,
         train.train,

@@ -1,26 +1,20 @@
 """`detect` and `explain`."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
 from eventlens.api.detector import Detector, load, parse_span
-from eventlens.api.output import names_a_folder
+from eventlens.api.files import names_a_folder
 from eventlens.cli import options
 from eventlens.cli.bulk import run_bulk
-from eventlens.cli.job import Job
+from eventlens.cli.job import Job, feed_of
 from eventlens.errors import UsageError
 from eventlens.explanation.method import DEFAULT, METHODS
-from eventlens.io.feed import Feed
-from eventlens.io.sources import STDIN
 
 _LOADING = {"model", "schema", "threads", "min_score", "type_map", "device"}
-_INPUT_HELP = (
-    "INPUT is a text, PDF, Word, HTML or mail file, JSON Lines, a table, a folder, or - (a pipe)."
-)
 _OUTPUT_HELP = (
     "A .jsonl, .json, .csv, .html or .parquet file; or DIR/ for a run that can be resumed."
 )
@@ -29,9 +23,8 @@ _OUTPUT_HELP = (
 def _on_texts(command: Callable[..., None]) -> click.Command:
     """Make a command of a function that takes a job and a detector, and then its own options."""
 
-    @click.command(epilog=_INPUT_HELP)
-    @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
-    @click.option("--text", "-t", multiple=True, metavar="T", help="A text. May be repeated.")
+    @click.command(epilog=options.INPUT_HELP)
+    @options.inputs
     @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
     @options.overwrite
     @options.model
@@ -50,7 +43,7 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
     def run(
         *, output: str | None, target: str | None, engine: str, address: str | None, **given: Any
     ) -> None:
-        feed = _feed(*map(given.pop, ("inputs", "text", "reading")))
+        feed = feed_of(*map(given.pop, ("inputs", "text", "reading")))
         loading = {name: given.pop(name) for name in given.keys() & _LOADING}
         overwrite, given["type"] = given.pop("overwrite"), list(given["type"]) or None
         given["arguments"] = not given.pop("no_arguments")
@@ -68,14 +61,6 @@ def _on_texts(command: Callable[..., None]) -> click.Command:
             command(job, detector, **given)
 
     return run
-
-
-def _feed(inputs: Sequence[str], texts: Sequence[str], reading: dict[str, Any]) -> Feed:
-    if not inputs and not texts:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise UsageError('no input. Name files or folders, or give --text "...".')
-        inputs = [STDIN]
-    return Feed(inputs, texts=texts, **reading)
 
 
 @_on_texts

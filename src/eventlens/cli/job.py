@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from click.exceptions import Exit
 
@@ -12,8 +13,10 @@ from eventlens.cli.messages import say, with_progress
 from eventlens.errors import InputError, UsageError
 from eventlens.io.earlier_output import Product, check_replaceable, remember
 from eventlens.io.feed import Feed
-from eventlens.io.sources import Source
+from eventlens.io.sources import STDIN, Source
 from eventlens.records import Document
+
+_LISTED = 200
 
 
 def check_output(path: str, sources: Iterable[Source], product: Product, overwrite: bool) -> None:
@@ -24,28 +27,27 @@ def check_output(path: str, sources: Iterable[Source], product: Product, overwri
         check_replaceable(path, product)
 
 
-class Job:
-    """The input and output of one command. Bad records are named, and the rest is done."""
+def feed_of(inputs: Sequence[str], texts: Sequence[str], reading: dict[str, Any]) -> Feed:
+    if not inputs and not texts:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError('no input. Name files or folders, or give --text "...".')
+        inputs = [STDIN]
+    return Feed(inputs, texts=texts, **reading)
 
-    def __init__(
-        self, feed: Feed, output: str | None, format: str | None, product: Product, overwrite: bool
-    ) -> None:
-        self._feed, self._output = feed, None if output == "-" else output
-        self._product: Product = product
+
+class Input:
+    """The documents of one command. Bad records are named, and the rest is done."""
+
+    def __init__(self, feed: Feed, output: str | None) -> None:
+        self._feed, self._output = feed, output
         self._read = self._failed = 0
-        if self._output is None:
-            self.format = format or ("view" if sys.stdout.isatty() else "jsonl")
-            return
-        self.format, self._files = output_format(self._output, format), [self._output]
-        if self.format == "label-studio":
-            self._files.append(str(configuration_beside(self._output)))
-        for file in self._files:
-            check_output(file, feed.sources, product, overwrite)
+        self._errors: list[str] = []
 
     def documents(self) -> Iterator[Document]:
         for item in self._feed:
             if isinstance(item, InputError):
                 self._failed += 1
+                self._errors += [str(item)] * (self._failed <= _LISTED)
                 say(f"error: {item}")
             else:
                 self._read += 1
@@ -56,6 +58,35 @@ class Job:
         older = self._output and os.path.isfile(self._output) and os.path.getsize(self._output)
         if older and not self._read:
             raise InputError(f"the input is empty, so {self._output} is kept. Check the input.")
+
+    def notes(self) -> list[str]:
+        """What was not read so far, for a report to list."""
+        more = [f"And {self._failed - _LISTED:,} more errors."] * (self._failed > _LISTED)
+        return [*self._errors, *more, *self._feed.skips.lines()]
+
+    def finish(self) -> None:
+        if self._failed:
+            raise Exit(1)
+
+
+class Job:
+    """The input and output of a command that gives documents."""
+
+    def __init__(
+        self, feed: Feed, output: str | None, format: str | None, product: Product, overwrite: bool
+    ) -> None:
+        self._output = None if output == "-" else output
+        self._input = Input(feed, self._output)
+        self._product: Product = product
+        self.documents = self._input.documents
+        if self._output is None:
+            self.format = format or ("view" if sys.stdout.isatty() else "jsonl")
+            return
+        self.format, self._files = output_format(self._output, format), [self._output]
+        if self.format == "label-studio":
+            self._files.append(str(configuration_beside(self._output)))
+        for file in self._files:
+            check_output(file, feed.sources, product, overwrite)
 
     def only_document(self, option: str) -> Document:
         documents = list(islice(self.documents(), 2))
@@ -74,5 +105,4 @@ class Job:
             write_stream(
                 results if sys.stdout.isatty() else with_progress(results), sys.stdout, self.format
             )
-        if self._failed:
-            raise Exit(1)
+        self._input.finish()

@@ -4,6 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from typing import Self
 
 from eventlens.records import Document
 from eventlens.text.excerpts import printable
@@ -32,19 +33,34 @@ class Messages(logging.Handler):
         say(("note: " if record.levelno >= logging.WARNING else "") + record.getMessage())
 
 
+class Meter:
+    """Shows how much is done, once a run has lasted a second. A log gets a line a minute."""
+
+    def __init__(self) -> None:
+        self._started = self._shown = time.monotonic()
+        self._is_terminal = sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_terminal:
+            show("")
+
+    def __call__(self, unit: str, count: int) -> None:
+        if (now := time.monotonic()) - self._shown > (1 if self._is_terminal else 60):
+            self._shown = now
+            (show if self._is_terminal else say)(f"{count:,} {unit}, {now - self._started:.0f} s")
+
+
 def with_progress(documents: Iterable[Document]) -> Iterator[Document]:
-    """Count documents and events on a terminal, once a run has lasted a second."""
+    """Count documents and events on a terminal."""
     if not sys.stderr.isatty():
         yield from documents
         return
-    started = shown = time.monotonic()
     events = 0
-    try:
+    with Meter() as meter:
         for count, document in enumerate(documents, 1):
             events += len(document.events)
-            if (now := time.monotonic()) - shown > 1:
-                shown = now
-                show(f"{count:,} documents, {events:,} events, {now - started:.0f} s")
+            meter(f"documents, {events:,} events", count)
             yield document
-    finally:
-        show("")

@@ -12,6 +12,9 @@ from eventlens.saliency_ed.settings import Settings
 from eventlens.schemas.schema import ready_names
 
 _Command = Callable[..., None]
+INPUT_HELP = (
+    "INPUT is a text, PDF, Word, HTML or mail file, JSON Lines, a table, a folder, or - (a pipe)."
+)
 
 model = click.option(
     "--model", "-m", metavar="M", help="A model folder or hub name. Default: the built-in model."
@@ -44,6 +47,12 @@ json = click.option("--json", "as_json", is_flag=True, help="Print one JSON obje
 
 
 target = click.option("--to", "target", metavar="F", help=f"One of: {', '.join(output.FORMATS)}.")
+
+
+def inputs(command: _Command) -> _Command:
+    """The command gets `inputs` and `text`."""
+    text = click.option("--text", "-t", multiple=True, metavar="T", help="A text. May be repeated.")
+    return click.argument("inputs", nargs=-1, metavar="[INPUT]...")(text(command))
 
 
 def reading(command: _Command) -> _Command:

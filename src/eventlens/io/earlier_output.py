@@ -20,7 +20,8 @@ from eventlens.io.registry import kind_of, suffix
 from eventlens.io.tables.event_rows import COLUMNS
 from eventlens.locations import cache_folder
 
-Product = Literal["results", "conversion", "study"]
+Product = Literal["results", "conversion", "study", "incidents"]
+_NO_INPUT = "results", "study", "incidents"
 _HEAD = 4096
 
 
@@ -47,7 +48,7 @@ def check_replaceable(path: str, product: Product) -> None:
     if not os.path.isfile(path) or not os.path.getsize(path):
         return
     if (receipt := _read_receipt(path)) is None:
-        if product != "study" and _looks_like_results(path):
+        if product in ("results", "conversion") and _looks_like_results(path):
             return
     elif receipt == f"{product} {_digest(path)}":
         return
@@ -58,12 +59,13 @@ def check_replaceable(path: str, product: Product) -> None:
 
 
 def holds_results(path: str) -> bool:
-    """Whether `detect` or `explain` wrote it, or it is one of our reports."""
+    """Whether `detect`, `explain` or `incidents` wrote it, or it is one of our reports."""
     if kind_of(path) in (None, "text", "standoff") or not os.path.isfile(path):
         return False
     return _looks_like_results(path) or (
         (receipt := _read_receipt(path)) is not None
-        and receipt in (f"results {(digest := _digest(path))}", f"study {digest}")
+        and receipt.split()
+        in [[product, _digest(path)] for product in _NO_INPUT if receipt.startswith(product)]
     )
 
 

@@ -38,6 +38,7 @@ class Feed:
         self.sources, self._texts = find_sources(named, format=format, labels=labels), texts
         patterns = [trigger_labels] if isinstance(trigger_labels, str) else trigger_labels
         self._reading = ReadOptions(labels, text_column, patterns, encoding, empty_is_negative)
+        self.skips = self._reading.skips
         self.sizes = [source.size for source in self.sources]
         self._total = 0 if None in self.sizes else sum(filter(None, self.sizes))
         self._finished = self._current = 0

@@ -24,6 +24,14 @@ def is_brat_text(path: str) -> bool:
     return path.lower().endswith(".txt") and bool(beside(path, _STANDOFF))
 
 
+def is_stored_result(path: str) -> bool:
+    """Whether it holds whole documents with the events that `detect` found."""
+    is_part = os.path.isfile(os.path.join(os.path.dirname(path), RUN))
+    return (kind_of(path) == "json" or suffix(path) == ".parquet") and (
+        is_part or holds_results(path)
+    )
+
+
 def files_in(folder: str, format: str | None, labels: bool | None) -> list[str]:
     """Its documents, texts and JSON; failing the last two, its CoNLL files or else its tables."""
     found, skipped, parts = _walk(folder)

@@ -11,18 +11,20 @@ from eventlens.factuality import MEANINGS
 from eventlens.records import Argument, Document, Event, Span
 
 _OWN_FIELDS = ("id", "text", "events", "labelled")
+_NAME_THE_TEXT = (
+    'Name the one that holds the text with --text-column, or on the page with "Text column".'
+)
 
 
 def same_name(cell: object, column: str) -> bool:
     return isinstance(cell, str) and cell.strip().casefold() == column.strip().casefold()
 
 
-def no_column(origin: str, column: str, names: Iterable[object]) -> InputError:
+def no_column(
+    origin: str, column: str, names: Iterable[object], remedy: str = _NAME_THE_TEXT
+) -> InputError:
     columns = ", ".join(repr(str(name)[:30]) for name in islice(names, 12)) or "none"
-    return InputError(
-        f"{origin}: no column {column!r} (columns: {columns}). "
-        'Name the one that holds the text with --text-column, or on the page with "Text column".'
-    )
+    return InputError(f"{origin}: no column {column!r} (columns: {columns}). {remedy}")
 
 
 def with_text_from(record: Mapping[str, Any], column: str, origin: str) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """The service's routes, each a thin call on a `Detector`."""
 
+import io
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from eventlens.api.detector import Detector, parse_span
+from eventlens.api.incident_output import write_to
 from eventlens.errors import InputError, UsageError
 from eventlens.io.jsonl import to_json
 from eventlens.io.records import from_dict
@@ -61,6 +63,22 @@ def make_app(detector: Detector, policy: Policy) -> FastAPI:
 
         return await explaining.serve(request, lambda body: _answer(body, find))
 
+    @app.post("/incidents", **schema.on_corpus())
+    async def incidents(
+        request: Request, options: Annotated[schema.Tabulating, Query()]
+    ) -> Response:
+        """Make one row for each incident that a list of texts reports."""
+
+        def work(body: Any) -> Response:
+            documents = _documents(
+                body if isinstance(body, list) else [body], labels=options.stored
+            )
+            table = detector.incidents(documents, **options.model_dump(exclude={"format"}))
+            write_to(table, stream := io.StringIO(newline=""), options.format)
+            return Response(stream.getvalue(), media_type=schema.INCIDENT_FORMATS[options.format])
+
+        return await (explaining if options.explain else detecting).serve(request, work)
+
     @app.get("/info")
     async def info() -> Response:
         """The model's types, roles, training data and scores."""
@@ -88,11 +106,14 @@ def _answer(body: Any, find: Callable[[list[Document]], Iterable[Document]]) -> 
     if not isinstance(body, list):
         [result] = find([from_dict(body, "the body", labels=False)])
         return _json(result.to_dict())
-    if len(body) > MAX_BATCH:
-        return JSONResponse({"detail": f"over {MAX_BATCH:,} records. Send fewer at a time."}, 413)
-    documents = [from_dict(item, f"item {n}", labels=False) for n, item in enumerate(body, 1)]
-    lines = (to_json(result.to_dict()) for result in find(documents))
+    lines = (to_json(result.to_dict()) for result in find(_documents(body, labels=False)))
     return Response(f"[{','.join(lines)}]", media_type="application/json")
+
+
+def _documents(records: list[Any], *, labels: bool) -> list[Document]:
+    if len(records) > MAX_BATCH:
+        raise HTTPException(413, f"over {MAX_BATCH:,} records. Send fewer at a time.")
+    return [from_dict(item, f"item {n}", labels=labels) for n, item in enumerate(records, 1)]
 
 
 def _only(documents: list[Document]) -> Document:

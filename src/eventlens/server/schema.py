@@ -1,16 +1,22 @@
 """The API's options and its OpenAPI description. Events are described from their own records."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from pydantic import BaseModel, Field
 
 from eventlens.api.detector import SPAN
 from eventlens.explanation.method import DEFAULT, METHODS, Unit
+from eventlens.incidents.records import Incident
 from eventlens.records import Event
 
 _REF = "#/components/schemas/{name}"
 _Span = Annotated[str, Field(pattern=SPAN)]
+INCIDENT_FORMATS = {
+    "json": "application/json",
+    "geojson": "application/geo+json",
+    "csv": "text/csv",
+}
 _REFUSALS = {
     400: "The body is not JSON in UTF-8, or nests too deeply",
     401: "The token is missing or wrong",
@@ -37,8 +43,18 @@ class Explaining(Detecting):
     flip: bool = Field(True, description="Search for words that flip the decision.")
 
 
+class Tabulating(BaseModel, extra="forbid"):
+    type: list[str] = Field([], max_length=1000, description="Keep the rows of these types.")
+    date_column: str | None = Field(None, description="The field with a record's date.")
+    date_order: Literal["day-first", "month-first"] | None = None
+    stored: bool = Field(False, description="Take each record's own `events`.")
+    explain: bool = Field(False, description="Give each mention its reason.")
+    vague: bool = Field(False, description="Keep mentions that name no victim, date or place.")
+    format: Literal["json", "geojson", "csv"] = "json"
+
+
 def components() -> dict[str, Any]:
-    _, events = msgspec.json.schema_components([Event], ref_template=_REF)
+    _, events = msgspec.json.schema_components([Event, Incident], ref_template=_REF)
     text = {"text": {"type": "string", "examples": ["Rebels attacked the port."]}}
     found = {"events": {"type": "array", "items": _named("Event")}}
     return events | {
@@ -56,6 +72,16 @@ def on_records() -> dict[str, Any]:
         "responses": {200: _json("In the same form and order", _one_or_many("Result")), **refusals},
         "openapi_extra": {"requestBody": body},
     }
+
+
+def on_corpus() -> dict[str, Any]:
+    """The arguments of a route that takes records, and answers with their incidents."""
+    route = on_records()
+    rows = _json("In the order of their dates", {"type": "array", "items": _named("Incident")})
+    route["responses"][200] = rows | {
+        "content": {kind: {} for kind in INCIDENT_FORMATS.values()} | rows["content"]
+    }
+    return route
 
 
 def _named(name: str) -> dict[str, Any]:

@@ -1,8 +1,12 @@
 """What records show of themselves in a notebook. It needs no script."""
 
+from collections.abc import Sequence
+
+from eventlens.incidents.records import Incident
 from eventlens.records import Document, Explanation
 from eventlens.text.excerpts import excerpts
 from eventlens.views.html import asset, draw
+from eventlens.views.incidents.report import notebook_table
 
 _MAX_EVENTS = 200
 
@@ -26,6 +30,11 @@ def document(record: Document) -> str:
 def explanation(record: Explanation) -> str:
     """One explanation, on its own sentence."""
     return _styled(str(draw.explanation_card(record)))
+
+
+def incidents(table: Sequence[Incident]) -> str:
+    """The first rows of a table."""
+    return _styled(notebook_table(table))
 
 
 def _styled(html: str) -> str:

@@ -29,23 +29,23 @@ def write(documents: Iterable[Document], stream: IO[str], skips: SkipReport) -> 
                 waiting.write(json.dumps(row) + "\n")
         waiting.seek(0)
         writer = csv.writer(stream)
-        writer.writerow(map(_cell, header.names()))
+        writer.writerow(map(safe_cell, header.names()))
         writer.writerows(header.cells(map(json.loads, waiting)))
 
 
 def _rows(document: Document, number: int, skips: SkipReport) -> Iterator[Row]:
     whole = not document.events  # A text that is copied keeps its line breaks.
-    fields = {name: _cell(value, whole=whole) or "" for name, value in document.extra.items()}
+    fields = {name: safe_cell(value, whole=whole) or "" for name, value in document.extra.items()}
     for count, (ours, _) in enumerate(document_rows(document, number)):
         if count == 1:
             for name in (name for name, cell in fields.items() if len(cell) > MAX_REPEATED):
                 cause = f"the field {name!r} is too long to repeat, so only a first row has it"
                 skips.note(f"{cause}; documents", document)
             fields = {name: cell * (len(cell) <= MAX_REPEATED) for name, cell in fields.items()}
-        yield {name: _cell(value, whole=whole) for name, value in ours.items()}, fields
+        yield {name: safe_cell(value, whole=whole) for name, value in ours.items()}, fields
 
 
-def _cell(value: object, *, whole: bool = False) -> str | None:
+def safe_cell(value: object, *, whole: bool = False) -> str | None:
     """A leading apostrophe makes a spreadsheet show text that it would otherwise run."""
     if value is None:
         return None

@@ -1,0 +1,1 @@
+"""Dates: in a column, and in running text, where they count from the document's own."""

@@ -1,0 +1,1 @@
+"""A report is all that one document says of one incident."""

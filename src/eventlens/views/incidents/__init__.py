@@ -1,0 +1,1 @@
+"""Incidents for people to read: in a terminal, a notebook or a browser."""
