@@ -24,6 +24,7 @@ LAYERS = [
     "analysis",
     "views",
     "api",
+    "project",
     "bulk_runs server integrations",
     "__init__",
     "cli",

@@ -64,7 +64,7 @@ def test_the_flat_formats_have_the_same_cells(cli, news, tmp_path, table):
         )
         assert first["latitude"] == pytest.approx(-12.07, abs=0.02)
         assert frame["killed"].isna().sum() == 4
-        assert '"yesterday" at' in first["evidence"]
+        assert '"Thursday" at 31:39 of a1 (document date)' in first["evidence"]
     assert features[0]["geometry"]["coordinates"] == pytest.approx([-75.2, -12.07], abs=0.05)
 
 

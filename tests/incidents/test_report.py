@@ -35,9 +35,9 @@ def test_a_cell_opens_its_sentence_its_rule_and_its_event_s_explanation(page):
     shown = page.locator("#evidence .evidence:visible", has_text="yesterday")
     expect(shown.locator("mark")).to_have_text("yesterday")
     expect(shown).to_contain_text("document date")
-    expect(page.locator("#evidence .mention:visible summary").first).to_contain_text(
-        '"attacked" is Attack'
-    )
+    expect(
+        page.locator("#evidence .mention:visible summary", has_text='"attacked" is Attack').first
+    ).to_be_visible()
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#panel-title")).to_have_text("Place: Huancayo, PE")

@@ -175,8 +175,8 @@ def test_dropped_files(page):
     expect(page.locator("#heading")).to_have_text("0 events in 1 document")
     drop("a.rtf", "%PDF")
     expect(page.locator("#problem")).to_contain_text("the page reads .txt")
-    drop("large.txt", "a " * 300_000)
-    expect(page.locator("#problem")).to_contain_text("500,000 characters")
+    drop("large.txt", "a " * 1_100_000)
+    expect(page.locator("#problem")).to_contain_text("2,000,000 characters")
 
 
 def test_the_keyboard_alone(page):
@@ -209,7 +209,8 @@ def test_a_narrow_screen(page):
     page.click("#events mark >> nth=0")
     expect(page.locator("#score")).to_be_in_viewport()
     widths = (
-        "[document.documentElement, inspector.now && element('inspector')].map(e => e.scrollWidth)"
+        "[document.documentElement, inspector.answered && element('inspector')].map(e => "
+        "e.scrollWidth)"
     )
     assert max(page.evaluate(widths)) <= 340
     page.click("#close")

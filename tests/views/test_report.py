@@ -117,3 +117,66 @@ def test_participants():
         arguments=tuple(Argument(role=r, start=2, end=3, text=t) for r, t in said),
     )
     assert participants(event) == ["rebels", "us", "spain"]
+
+
+ACME = [
+    {"id": "files/one.txt", "text": "Police raided Acme Corp. on Monday."},
+    {
+        "id": "two",
+        "text": "Rebels attacked Acme\r\nCorp, the maker of very large and heavy anvils, in Zürich.",
+    },
+    {"id": "three", "text": "Acme\u00a0 Corp sued Dana O’Brien."},
+    {"id": "four", "text": "Police arrested him."},
+]
+
+
+@pytest.mark.parametrize(
+    ("box", "words", "count"),
+    [
+        ("search", "Acme Corp", 3),
+        ("search", "o'brien", 1),
+        ("search", "zurich", 1),
+        ("search", "one.txt", 1),
+        ("search", "anvils rebels", 1),
+        ("who", "brien", 1),
+    ],
+)
+def test_a_search_finds_words_however_they_were_typed(show, detector, box, words, count):
+    page = show(d.with_events(d.events[:1]) for d in detector.pipe(ACME))
+    page.fill(f"#{box}", words)
+    expect(page.locator("#shown")).to_have_text(f"1–{count} of {count}")
+
+
+def test_counts_follow_the_filters_and_back_restores_them(show, detector):
+    page = show(d.with_events(d.events[:1]) for d in detector.pipe(ACME))
+    acme = page.locator('#participants [value="acme corp"]')
+    expect(acme).to_have_text("acme corp 3")
+    page.click("#types [value=Arrest]")
+    expect(acme).to_be_hidden()
+    expect(page.locator("#participants [value=police]")).to_have_text("police 1")
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#types [value=Arrest]")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("#shown")).to_have_text("1–1 of 1")
+    page.go_back()
+    expect(page.locator("#shown")).to_have_text("1–4 of 4")
+    assert page.locator("#shown").bounding_box()["y"] < page.locator("#events").bounding_box()["y"]
+
+
+def test_a_file_that_was_not_read_is_listed(cli, open_page, tmp_path):
+    (folder := tmp_path / "news").mkdir()
+    (folder / "good.txt").write_text(BEATEN)
+    (folder / "bad.pdf").write_text("no")
+    assert cli("detect", folder, "-o", tmp_path / "r.html").status == 1
+    expect(open_page(tmp_path / "r.html").locator(".problem")).to_contain_text("bad.pdf")
+
+
+def test_a_print_has_every_event_and_its_reason(show, detector, tmp_path):
+    page = show(
+        detector.explain_all({"id": n, "text": f"Rebels attacked port{n}x."} for n in range(70))
+    )
+    page.pdf(path=tmp_path / "printed.pdf")
+    [printed] = eventlens.read(tmp_path / "printed.pdf")
+    assert all(f"port{n}x" in printed.text for n in range(70))
+    assert printed.text.count("Rivals") >= 70
+    expect(page.locator("#shown")).to_have_text("1–50 of 70")

@@ -33,6 +33,7 @@ from eventlens.schemas.schema import SchemaSource
 from eventlens.scoring.evaluation import Evaluation, Evaluator, evaluate
 from eventlens.tae.settings import FitSettings
 from eventlens.tae.source import Neurons
+from eventlens.text.windows import Splitter
 
 Text = str | Document | Mapping[str, Any]
 Types = str | Sequence[str] | None
@@ -71,6 +72,11 @@ class Detector:
     def info(self) -> ModelConfig:
         """The model's types, roles, training data and scores."""
         return self._pipeline.config
+
+    @property
+    def splitter(self) -> Splitter:
+        """What cuts a text into the windows that the model reads."""
+        return self._pipeline.splitter
 
     def detect(
         self,

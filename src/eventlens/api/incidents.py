@@ -51,8 +51,9 @@ def tabulate(
 ) -> IncidentTable:
     try:
         for number, document in enumerate(events(dates.settled(documents)), 1):
-            tabulator.add(document, dates)
+            tabulator.add(tabulator.read(document, dates(document)))
             progress("documents", number)
+        tabulator.skips.report("In the input")
         return tabulator.table(progress)
     except sqlite3.OperationalError as error:
         raise EventlensError(

@@ -10,7 +10,7 @@ import sys
 import click
 
 import eventlens
-from eventlens.cli import convert, events, incidents, models, serve, studies, train
+from eventlens.cli import convert, events, export, incidents, models, serve, studies, train
 from eventlens.cli.messages import Messages, say
 from eventlens.errors import EventlensError, UsageError
 
@@ -28,6 +28,7 @@ from eventlens.errors import EventlensError, UsageError
         studies.atlas,
         convert.convert,
         serve.serve,
+        export.export,
         models.info,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

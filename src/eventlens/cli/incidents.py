@@ -11,6 +11,7 @@ from eventlens.api.incident_output import FORMATS, incident_format, write_incide
 from eventlens.cli import options
 from eventlens.cli.job import Input, check_output, feed_of
 from eventlens.cli.messages import Meter, say
+from eventlens.incidents.records import Incident
 from eventlens.io.earlier_output import remember
 from eventlens.io.feed import Feed
 from eventlens.io.folders import is_stored_result
@@ -30,8 +31,7 @@ _CHANGE_THE_EVENTS = "model", "schema", "type_map", "min_score"
 @options.overwrite
 @options.schema
 @options.types
-@click.option("--date-column", metavar="C", help="The field with a document's date. Default: date.")
-@click.option("--date-order", metavar="O", help="For 03/04/2020: day-first or month-first.")
+@options.dating
 @click.option(
     "--stored/--no-stored",
     default=None,
@@ -64,8 +64,7 @@ def incidents(
 ) -> None:
     """Make one row for each incident: who, to whom, when, where, how many, and the sources."""
     output = None if output == "-" else output
-    shown = "view" if sys.stdout.isatty() else "jsonl"
-    format = incident_format(output, target or (None if output else shown))
+    format = _format(output, target)
     feed, choices = feed_of(inputs, text, reading), {name: given.pop(name) for name in _CHOICES}
     if output is not None:
         check_output(output, feed.sources, "incidents", overwrite)
@@ -87,10 +86,21 @@ def incidents(
             source.documents(), stored=stored, explain=explain, progress=meter, **choices
         )
     table.notes[:0] = source.notes()
-    if output is None:
-        write_to(table, sys.stdout, format)
-    else:
-        write_incidents(table, output, format=format)
+    send_incidents(table, output, format)
+    if output is not None:
         remember(output, "incidents")
         say(f"Wrote {len(table):,} incidents from {table.documents:,} documents to {output}.")
     source.finish()
+
+
+def send_incidents(rows: Sequence[Incident], output: str | None, target: str | None) -> None:
+    """To a file, or else to standard output."""
+    if output is None:
+        write_to(rows, sys.stdout, _format(output, target))
+    else:
+        write_incidents(rows, output, format=target)
+
+
+def _format(output: str | None, target: str | None) -> str:
+    shown = "view" if sys.stdout.isatty() else "jsonl"
+    return incident_format(output, target or (None if output else shown))

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -69,6 +70,17 @@ class Input:
             raise Exit(1)
 
 
+@dataclass
+class _Noted:
+    """Results, and what a report should say of the input that they lack."""
+
+    results: Iterable[Document]
+    notes: Callable[[], list[str]]
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self.results)
+
+
 class Job:
     """The input and output of a command that gives documents."""
 
@@ -97,12 +109,13 @@ class Job:
         return documents[0]
 
     def finish(self, results: Iterable[Document]) -> None:
+        if self._output is not None or not sys.stdout.isatty():
+            results = with_progress(results)
+        results = _Noted(results, self._input.notes)
         if self._output is not None:
-            write(with_progress(results), self._output, format=self.format)
+            write(results, self._output, format=self.format)
             for file in self._files:
                 remember(file, self._product)
         else:
-            write_stream(
-                results if sys.stdout.isatty() else with_progress(results), sys.stdout, self.format
-            )
+            write_stream(results, sys.stdout, self.format)
         self._input.finish()

@@ -55,6 +55,15 @@ def inputs(command: _Command) -> _Command:
     return click.argument("inputs", nargs=-1, metavar="[INPUT]...")(text(command))
 
 
+def dating(command: _Command) -> _Command:
+    """The command gets `date_column` and `date_order`."""
+    column = click.option("--date-column", metavar="C", help="A document's date. Default: date.")
+    order = click.option(
+        "--date-order", metavar="O", help="For 03/04/2020: day-first or month-first."
+    )
+    return column(order(command))
+
+
 def reading(command: _Command) -> _Command:
     """How input is read. The command gets these as `reading`, to pass to `read`."""
 

@@ -18,12 +18,20 @@ class Columns:
 
     def __init__(self, incidents: Iterable[Incident]) -> None:
         counts, self._fields = set(_ALWAYS), dict[str, None]()
+        self._has_review = False
         for incident in incidents:
+            self._has_review |= incident.review is not None
             counts.update(incident.counts)
             for source in incident.sources:
                 self._fields |= dict.fromkeys(source.fields)
         self.counts = [kind for kind in KINDS if kind in counts]
-        self.names = [*FIRST, *self.counts, *_LAST, *(f"source.{name}" for name in self._fields)]
+        self.names = [
+            *FIRST,
+            *self.counts,
+            *["review"] * self._has_review,
+            *_LAST,
+            *(f"source.{name}" for name in self._fields),
+        ]
 
     def cells(self, incident: Incident) -> list[Any]:
         """None stands for what is unknown."""
@@ -40,6 +48,7 @@ class Columns:
             JOINT.join(incident.actor) or None,
             JOINT.join(incident.target) or None,
             *map(incident.counts.get, self.counts),
+            *[incident.review] * self._has_review,
             disputes(incident) or None,
             incident.happened,
             incident.score,

@@ -68,11 +68,12 @@ class SourceDocument(_Record, frozen=True, kw_only=True):
     fields: dict[str, Any]
 
 
-class Incident(_Record, frozen=True, kw_only=True):
+class Incident(_Record, frozen=True, kw_only=True, omit_defaults=True):
     """One real happening. What is unknown is None, or empty.
 
     `date` is cut to what is known, and `reported` is the day of the earliest source. `disputed`
-    has all the tolls of each count on which the sources disagree.
+    has all the tolls of each count on which the sources disagree. Only a project's rows have a
+    `review`: unreviewed, accepted, edited or rejected.
     """
 
     id: str
@@ -89,6 +90,7 @@ class Incident(_Record, frozen=True, kw_only=True):
     sources: tuple[SourceDocument, ...]
     mentions: tuple[Mention, ...]
     evidence: dict[str, tuple[Evidence, ...]]
+    review: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The incident as JSON data: one line of a JSON Lines file."""

@@ -1,6 +1,6 @@
 """The incidents of a corpus."""
 
-import logging
+import datetime
 import sqlite3
 import threading
 import weakref
@@ -10,13 +10,13 @@ from typing import Any, overload
 import msgspec
 
 from eventlens.executor import raise_if_cancelled
-from eventlens.incidents.dates.column import DateColumn
 from eventlens.incidents.merging.clusters import clusters
 from eventlens.incidents.merging.rows import incident_of
 from eventlens.incidents.merging.store import Store
 from eventlens.incidents.names.corpus import CorpusNames
 from eventlens.incidents.records import Incident, Incidents
 from eventlens.incidents.reports.reading import DocumentReader
+from eventlens.incidents.reports.report import Reports
 from eventlens.records import DRAWN_BY, Document
 from eventlens.skips import SkipReport
 from eventlens.text.excerpts import document_name
@@ -24,7 +24,7 @@ from eventlens.text.excerpts import document_name
 Progress = Callable[[str, int], object]
 """Is told what is being counted, such as "pairs compared", and how many there are so far."""
 _ROWS = msgspec.msgpack.Decoder(Incident)
-_log = logging.getLogger(__name__)
+_VAGUE = "mentions say too little to make a row, and are left out (--vague keeps them)"
 
 
 class IncidentTable(Incidents):
@@ -69,7 +69,7 @@ class IncidentTable(Incidents):
 
 
 class Tabulator:
-    """Takes documents that have their events, one by one, and then gives the table.
+    """Takes each document's reports, and then gives the table.
 
     With `wanted`, a row needs a mention of one of those types. `vague` keeps the rows of mentions
     that name no victim, date or place.
@@ -80,23 +80,25 @@ class Tabulator:
         self._store, self._names, self.skips = Store(), CorpusNames(), SkipReport()
         self._documents = 0
 
-    def add(self, document: Document, dates: DateColumn) -> None:
-        self._documents += 1
-        today = dates(document)
+    def read(self, document: Document, today: datetime.date | None) -> Reports:
+        """Of the next document, which has its events."""
         if not document.events:
-            return
-        reader = DocumentReader(document, _name(document, self._documents), today)
-        for acronym, name in reader.acronyms().items():
-            self._names.define(acronym, name)
+            return Reports([], {})
+        reader, reports = DocumentReader(document, _name(document, self._documents + 1), today), []
         for group in reader.groups():
-            if not self._keeps_vague and group.is_vague:
-                cause = (
-                    "mentions say too little to make a row, and are left out (--vague keeps them)"
-                )
-                for claim in (c for c in group.claims if c.event and self._is_wanted([c.type])):
-                    self.skips.note(cause, document, claim.event)
+            if self._keeps_vague or not group.is_vague:
+                reports.append(reader.report(group))
                 continue
-            self._store.add(report := reader.report(group))
+            for claim in (c for c in group.claims if c.event and self._is_wanted([c.type])):
+                self.skips.note(_VAGUE, document, claim.event)
+        return Reports(reports, reader.acronyms())
+
+    def add(self, own: Reports) -> None:
+        self._documents += 1
+        for acronym, name in own.acronyms.items():
+            self._names.define(acronym, name)
+        for report in own.reports:
+            self._store.add(report)
             for named in (*report.actors, *report.targets):
                 if named.is_name:
                     self._names.add(named.evidence.value)
@@ -106,7 +108,7 @@ class Tabulator:
 
         def tick() -> None:
             nonlocal pairs
-            if not (pairs := pairs + 1) % 1000:
+            if not (pairs := pairs + 1) % 200:
                 raise_if_cancelled()
                 progress("pairs compared", pairs)
 
@@ -119,7 +121,6 @@ class Tabulator:
                     "INSERT INTO rows VALUES (?, ?)", [position, msgspec.msgpack.encode(row)]
                 )
             progress("rows", number)
-        self.skips.report("In the input")
         return IncidentTable(store.database, self._documents, self.skips.lines())
 
     def _is_wanted(self, types: Iterable[str]) -> bool:

@@ -10,15 +10,18 @@ from eventlens.errors import InputError, unknown
 from eventlens.model.config import EventType
 from eventlens.model.folder import ModelFolder
 from eventlens.model.triggers import FIRST_TYPE, INSIDE, NO_EVENT, softmax
+from eventlens.model.types import Grouping
+from eventlens.schemas.corrections import OTHER_TYPE, correction
 from eventlens.schemas.descent import unit
 from eventlens.schemas.encoding import Encoder, Entry, spaced
 from eventlens.schemas.reading import Reading, reader_arrays, reading_of
 from eventlens.schemas.roles import RoleTuning
 from eventlens.schemas.schema import Schema, SchemaType
-from eventlens.schemas.space import affine, reads_definitions
+from eventlens.schemas.space import Space, affine, reads_definitions
 from eventlens.schemas.triggers import RowLabels, Tuning, fit_rows, likeness_map
 from eventlens.text.windows import Floats
 
+_MOST_OF_OTHERS = 100
 _VETO_WEIGHT = 3  # A veto has no definition to start from, so its examples count so many times.
 
 
@@ -47,15 +50,64 @@ class Compiler:
         readings = [reading_of(e, self._folder, self._encoder, self._role_tuning) for e in entries]
         arrays = self._head(entries) | self._examples(entries)
         types = tuple(map(_event_type, entries, readings))
-        return Compiled(types, arrays | reader_arrays(readings, self._folder))
+        plain = Compiled(types, arrays | reader_arrays(readings, self._folder))
+        return corrected(plain, self.corrections(schema, plain))
 
-    def _entry(self, written: SchemaType) -> Entry:
-        members, shown = self._members(written), (written.examples, written.counterexamples)
-        if (written.definition or any(shown)) and not reads_definitions(self._folder):
+    @property
+    def space(self) -> Space:
+        return self._encoder().space
+
+    def corrections(self, schema: Schema, plain: Compiled) -> Floats:
+        """[types, hidden + 1]: what its verdicts add to the log-odds of the schema without them."""
+        moves = np.zeros((len(schema.types), 1 + plain.arrays["head_weight"].shape[1]), np.float32)
+        judged = [
+            (number, holds, example)
+            for number, written in enumerate(schema.types)
+            for holds, part in ((True, written.accepted), (False, written.rejected))
+            for example in part
+        ]
+        if not judged:
+            return moves
+        self._check_can_learn(schema.types[judged[0][0]])
+        encoded = self._encoder().examples([example for *_, example in judged])
+        types, holds = (np.array([verdict[n] for verdict in judged]) for n in (0, 1))
+        # Of a phrase, the word that is likeliest to be of the type is the one that was judged.
+        phrases = [each.words[each.trigger, :] for each in encoded]
+        chances = np.split(
+            type_scores(plain, np.vstack(phrases)), np.cumsum(list(map(len, phrases)))
+        )
+        best = [int(own[:, number].argmax()) for own, number in zip(chances, types, strict=False)]
+        vectors, scores = (
+            np.stack([rows[n] for rows, n in zip(part, best, strict=False)])
+            for part in (phrases, chances)
+        )
+        for number in np.unique(types):
+            own = np.flatnonzero(types == number)
+            rows = np.r_[own, np.flatnonzero(holds & (types != number))[-_MOST_OF_OTHERS:]]
+            truth, weights = (
+                holds[rows] & (types[rows] == number),
+                np.where(types[rows] == number, 1, OTHER_TYPE),
+            )
+            moves[number] = correction(
+                self.space,
+                vectors[rows],
+                scores[rows, number],
+                truth.astype("f"),
+                weights.astype("f"),
+            )
+        return moves
+
+    def _check_can_learn(self, written: SchemaType) -> None:
+        if not reads_definitions(self._folder):
             raise InputError(
                 f"{written.origin}: {self._folder.path} was not taught to read definitions and "
                 "examples. Drop --model, or list only that model's types and `includes`."
             )
+
+    def _entry(self, written: SchemaType) -> Entry:
+        members, shown = self._members(written), (written.examples, written.counterexamples)
+        if written.definition or any(shown):
+            self._check_can_learn(written)
         types = [self._folder.config.types[number] for number in members]
         drawn = "".join(each.definition for each in types)
         if len(types) > 1:
@@ -140,6 +192,30 @@ class Compiler:
         matrix = likeness_map(space, self._tuning)
         likeness = np.column_stack([matrix, -matrix @ space.mean])
         return {"likeness": likeness, "examples": unit(affine(likeness, np.stack(vectors)))}
+
+
+def type_scores(compiled: Compiled, vectors: Floats) -> Floats:
+    """[words, types], as the tagger gives them for words with these vectors."""
+    arrays = compiled.arrays
+    logits, count = (
+        vectors @ arrays["head_weight"].T + arrays["head_bias"],
+        len(arrays["of_stored"]),
+    )
+    parts = np.hstack([softmax(logits[:, :count]), softmax(logits[:, count:])])
+    scores: Floats = Grouping(arrays["of_stored"], arrays["of_defined"])(parts)[:, FIRST_TYPE:]
+    return scores
+
+
+def corrected(plain: Compiled, moves: Floats) -> Compiled:
+    """With each type's move [types, hidden + 1] added to every row of the head that it has."""
+    arrays = plain.arrays
+    rows = np.vstack([arrays["of_stored"], 0 * arrays["of_stored"][:1], arrays["of_defined"]])
+    change = rows[:, FIRST_TYPE:] @ moves
+    head = {
+        "head_weight": arrays["head_weight"] + change[:, :-1],
+        "head_bias": arrays["head_bias"] + change[:, -1],
+    }
+    return Compiled(plain.types, arrays | head)
 
 
 def _event_type(entry: Entry, reading: Reading) -> EventType:

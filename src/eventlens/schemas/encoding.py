@@ -54,6 +54,8 @@ class Encoder:
         self._tagger = SingleTagger(folder, "cpu")
         # A type's description serves both the head and the reader.
         self.description = cache(lambda text: self.descriptions([text])[0])
+        # A project fits its verdicts again after each one, so only the last is new.
+        self._encoded: dict[str, list[Encoded]] = {}
 
     def descriptions(self, texts: Sequence[str]) -> Floats:
         """[texts, width]"""
@@ -75,12 +77,16 @@ class Encoder:
 
     def examples(self, examples: Sequence[Example]) -> list[Encoded]:
         """An example without a trigger gives one result for each of its sentences."""
-        placed = [item for example in examples for item in self._placed(example)]
+        new = {e.written: e for e in examples if e.written not in self._encoded}
+        placed = [item for example in new.values() for item in self._placed(example)]
         tagged = self._tagger.tag([window for _, window, _ in placed])
-        return [
-            Encoded(example, vectors, trigger, _arguments(example, window))
-            for (example, window, trigger), (_, vectors) in zip(placed, tagged, strict=True)
-        ]
+        found: dict[str, list[Encoded]] = {written: [] for written in new}
+        for (example, window, trigger), (_, vectors) in zip(placed, tagged, strict=True):
+            found[example.written].append(
+                Encoded(example, vectors, trigger, _arguments(example, window))
+            )
+        self._encoded |= found
+        return [encoded for example in examples for encoded in self._encoded[example.written]]
 
     def span_terms(self, encoded: Encoded, type_vector: Floats) -> tuple[Floats, Floats]:
         roles = np.zeros((1, self.space.slots.shape[1] + len(self.space.mean)), np.float32)

@@ -26,12 +26,16 @@ def open_model(model: str | os.PathLike[str] | None, schema: SchemaSource | None
     if schema is None:
         return ModelFolder(model)
     read, folder = read_schema(schema), ModelFolder(model)
+    check_takes_schema(folder)
+    return SchemaFolder(folder, read, compiled(read, folder))
+
+
+def check_takes_schema(folder: ModelFolder) -> None:
     if folder.config.architecture != "tagger" or folder.config.format_version < 3:
         raise UsageError(
             f"{folder.path}: only a plain tagger from release 0.4 or later takes a schema. "
             "Choose or rename its types with --type or --type-map."
         )
-    return SchemaFolder(folder, read, compiled(read, folder))
 
 
 class SchemaFolder(ModelFolder):

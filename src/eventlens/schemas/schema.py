@@ -18,7 +18,8 @@ from eventlens.schemas.notation import Example, parse_example
 
 READY = Path(__file__).with_name("ready")
 MAX_BYTES, MAX_TYPES, MAX_EXAMPLES, MAX_ROLES, MAX_CHARACTERS = 4_000_000, 200, 5000, 40, 2000
-_KEYS = ("definition", "examples", "counterexamples", "includes", "slots")
+MAX_VERDICTS = 500  # For one type.
+_KEYS = ("definition", "examples", "counterexamples", "accepted", "rejected", "includes", "slots")
 
 
 class SchemaType(msgspec.Struct, frozen=True):
@@ -32,6 +33,8 @@ class SchemaType(msgspec.Struct, frozen=True):
     slots: dict[str, str]
     origin: str
     includes_origin: str
+    accepted: tuple[Example, ...] = ()
+    rejected: tuple[Example, ...] = ()
 
     @property
     def roles(self) -> list[str]:
@@ -50,6 +53,11 @@ class Schema(msgspec.Struct, frozen=True):
         return [
             [t.name, t.definition, t.includes, t.slots]
             + [[example.written for example in part] for part in (t.examples, t.counterexamples)]
+            + [
+                [example.written for example in part]
+                for part in (t.accepted, t.rejected)
+                if t.accepted or t.rejected
+            ]
             for t in self.types
         ]
 
@@ -82,7 +90,30 @@ def read_schema(source: SchemaSource) -> Schema:
             )
     text = decode(content, name, reading := ReadOptions())
     reading.skips.report("In the schema")
+    return parse_schema(text, name)
+
+
+def parse_schema(text: str, name: str) -> Schema:
+    """`name` is what errors call the text."""
     return _Reader(name, text).parsed()
+
+
+def schema_text(schema: Schema) -> str:
+    """TOML that reads back as the same schema."""
+    import tomli_w
+
+    tables = {
+        t.name: {
+            "definition": t.definition,
+            "includes": t.includes,
+        }
+        | {key: [example.written for example in getattr(t, key)] for key in _KEYS[1:5]}
+        | {"slots": t.slots}
+        for t in schema.types
+    }
+    return tomli_w.dumps(
+        {name: {k: v for k, v in own.items() if v} for name, own in tables.items()}
+    )
 
 
 class _Reader:
@@ -111,6 +142,12 @@ class _Reader:
         types = tuple(self._type(str(name), table) for name, table in data.items())
         if sum(len(t.examples) + len(t.counterexamples) for t in types) > MAX_EXAMPLES:
             self._fail(0, f"has over {MAX_EXAMPLES:,} examples", "Use `train` for so many labels")
+        if crowded := next((t for t in types if len(t.accepted + t.rejected) > MAX_VERDICTS), None):
+            self._fail(
+                0,
+                f"{crowded.name} has over {MAX_VERDICTS} verdicts",
+                "Use `train` for so many labels",
+            )
         return Schema(Path(self._name).stem, types)
 
     def _type(self, name: str, table: Any) -> SchemaType:
@@ -137,9 +174,11 @@ class _Reader:
         definition = values.get("definition", "")
         if not isinstance(definition, str) or len(definition) > MAX_CHARACTERS:
             self._fail(lines["definition"], "this is no definition", "Write one sentence in quotes")
-        strings = {key: self._strings(key, values.get(key, []), lines[key]) for key in _KEYS[1:4]}
-        examples, counterexamples = (self._examples(strings[key], lines[key]) for key in _KEYS[1:3])
-        if unmarked := next((e for e in examples if e.trigger is None), None):
+        strings = {key: self._strings(key, values.get(key, []), lines[key]) for key in _KEYS[1:6]}
+        examples, counterexamples, accepted, rejected = (
+            self._examples(strings[key], lines[key]) for key in _KEYS[1:5]
+        )
+        if unmarked := next((e for e in examples + accepted + rejected if e.trigger is None), None):
             raise InputError(
                 f"{unmarked.origin}: an example has no trigger. "
                 "Put asterisks round the word that names the event, as in *laid off*."
@@ -153,6 +192,8 @@ class _Reader:
             self._slots(values.get("slots", {}), lines["slots"]),
             self._origin(header),
             self._origin(lines["includes"]),
+            accepted,
+            rejected,
         )
         if len(result.roles) > MAX_ROLES:
             self._fail(lines["examples"], f"{name} has over {MAX_ROLES} roles", "Merge some")

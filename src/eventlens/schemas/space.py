@@ -46,6 +46,11 @@ class Space:
         mean: Floats = self.background.mean(0)
         return mean
 
+    @cached_property
+    def spread(self) -> Floats:
+        spread: Floats = self.background.std(0)
+        return spread
+
     def as_predicate(self, vectors: Floats) -> Floats:
         return affine(self.predicate, vectors)
 

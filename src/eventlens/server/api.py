@@ -13,8 +13,9 @@ from eventlens.api.incident_output import write_to
 from eventlens.errors import InputError, UsageError
 from eventlens.io.jsonl import to_json
 from eventlens.io.records import from_dict
+from eventlens.project.workspace import Workspace
 from eventlens.records import Document
-from eventlens.server import page, schema
+from eventlens.server import page, project, schema
 from eventlens.server.guard import Guard
 from eventlens.server.policy import EXPLAINED_SHARE, Policy
 from eventlens.server.queues import RequestQueue
@@ -23,7 +24,7 @@ from eventlens.version import __version__
 MAX_BATCH = 10_000
 
 
-def make_app(detector: Detector, policy: Policy) -> FastAPI:
+def make_app(detector: Detector, policy: Policy, workspace: Workspace | None = None) -> FastAPI:
     app = FastAPI(
         title="eventlens",
         version=__version__,
@@ -89,11 +90,15 @@ def make_app(detector: Detector, policy: Policy) -> FastAPI:
         """Answers at once, with the requests that run or wait."""
         return _json({"status": "ok", "detecting": detecting.taken, "explaining": explaining.taken})
 
-    page.add_routes(app, detector, detecting, explaining)
+    page.add_routes(app, detector, detecting, explaining, "/text" if workspace else "/")
+    if workspace:
+        project.add_routes(app, workspace, policy)
     for kind in (InputError, UsageError, RequestValidationError):
         app.add_exception_handler(kind, _refused)
     description = app.openapi()
-    description.setdefault("components", {}).setdefault("schemas", {}).update(schema.components())
+    description.setdefault("components", {}).setdefault("schemas", {}).update(
+        schema.components(*project.BODIES if workspace else ())
+    )
     if policy.token:
         description["components"]["securitySchemes"] = {
             "token": {"type": "http", "scheme": "bearer"}

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from eventlens.server.policy import Policy, is_loopback
 
-_OPEN = ("/", "/health")  # They hold nothing of the model's or of a user's.
+_OPEN = ("/", "/text", "/health")  # They hold nothing of the model's or of a user's.
 _HOST = re.compile(r"(?:\[([^]]*)\]|([^:]*))(?::[0-9]+)?")
 _log = logging.getLogger(__name__)
 
@@ -39,9 +39,11 @@ class Guard:
             named and is_loopback(named[1] or named[2] or "")
         ):
             return _reply(403, "the Host header names another machine. Use localhost or 127.0.0.1.")
+        is_foreign = headers.get("origin", f"://{host}").partition("://")[2] != host
+        if is_foreign and (not token or scope["path"].startswith("/project/")):
+            return _reply(403, "pages of other sites may not call this.")
         if not token:
-            foreign = headers.get("origin", f"://{host}").partition("://")[2] != host
-            return _reply(403, "pages of other sites may not call this.") if foreign else None
+            return None
         scheme, _, given = headers.get("authorization", "").partition(" ")
         right = scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())
         if right or scope["path"] in _OPEN:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -18,16 +18,15 @@ from eventlens.io.reading import ReadOptions
 from eventlens.io.registry import BY_SUFFIX, FORMATS, suffix
 from eventlens.io.sources import Source
 from eventlens.records import Document
-from eventlens.server.queues import RequestQueue
+from eventlens.server.queues import RequestQueue, checked
 from eventlens.views import page as view
 
-MAX_CHARACTERS, MAX_DOCUMENTS = 500_000, 10_000  # More would make a browser slow.
-_SUFFIXES = [
+MAX_CHARACTERS, MAX_DOCUMENTS = 2_000_000, 10_000  # More would make a browser slow.
+SUFFIXES = [
     s
     for s, format in BY_SUFFIX.items()
     if FORMATS[format].kind not in ("standoff", "tags") and format != "parquet"
 ]
-_Body = TypeVar("_Body")
 
 
 class Upload(msgspec.Struct):
@@ -50,26 +49,28 @@ class InspectionRequest(msgspec.Struct):
 
 
 def add_routes(
-    app: FastAPI, detector: Detector, detecting: RequestQueue, explaining: RequestQueue
+    app: FastAPI, detector: Detector, detecting: RequestQueue, explaining: RequestQueue, at: str
 ) -> None:
-    whole = view.whole(detector.min_score, _SUFFIXES, detecting.body_bytes)
+    whole = view.whole(detector.min_score, SUFFIXES, detecting.body_bytes)
 
-    @app.get("/", include_in_schema=False)
+    @app.get(at, include_in_schema=False)
     async def page() -> Response:
-        return HTMLResponse(whole, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
+        return unframed(whole)
 
     @app.post("/page/events", include_in_schema=False)
     async def events(request: Request) -> Response:
         def work(body: Any) -> Response:
-            documents, notes = _read(_checked(body, Upload))
-            return JSONResponse({"html": view.results(detector.pipe(documents), notes)})
+            documents, notes = _read(checked(body, Upload))
+            return JSONResponse(
+                {"html": view.results(detector.pipe(documents), notes, detector.splitter)}
+            )
 
         return await detecting.serve(request, work)
 
     @app.post("/page/download/{format}", include_in_schema=False)
     async def download(request: Request, format: view.Download) -> Response:
         def work(body: Any) -> Response:
-            upload, numbers, stream = _checked(body, Upload), count(), io.StringIO(newline="")
+            upload, numbers, stream = checked(body, Upload), count(), io.StringIO(newline="")
             found = detector.pipe(_read(upload)[0])
             if (keep := upload.keep) is not None:
                 kept = (d.with_events(e for e in d.events if next(numbers) in keep) for d in found)
@@ -82,7 +83,7 @@ def add_routes(
     @app.post("/page/inspect", include_in_schema=False)
     async def inspect(request: Request) -> Response:
         def work(body: Any) -> Response:
-            asked = _checked(body, InspectionRequest)
+            asked = checked(body, InspectionRequest)
             explain = partial(
                 detector.explain, asked.text, at=asked.at, type=asked.type, hide=asked.hide
             )
@@ -96,17 +97,15 @@ def add_routes(
         return await explaining.serve(request, work)
 
 
-def _checked(body: Any, kind: type[_Body]) -> _Body:
-    try:
-        return msgspec.convert(body, kind)
-    except msgspec.ValidationError as error:
-        raise InputError(f"the body: {error}. Load the page again.") from None
+def unframed(html: str) -> Response:
+    """A page that no other site may show inside its own."""
+    return HTMLResponse(html, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
 
 
 def _read(upload: Upload) -> tuple[list[Document], list[str]]:
     """The documents, and a note for whatever was not read."""
-    if upload.content is not None and suffix(upload.name) not in _SUFFIXES:
-        raise InputError(f"{upload.name}: the page reads {', '.join(_SUFFIXES)}. Save it as one.")
+    if upload.content is not None and suffix(upload.name) not in SUFFIXES:
+        raise InputError(f"{upload.name}: the page reads {', '.join(SUFFIXES)}. Save it as one.")
     reading = ReadOptions(text_column=upload.text_column)
     source = Source(upload.name, None, upload.content)
     documents, notes, size = [], [], 0
@@ -119,7 +118,7 @@ def _read(upload: Upload) -> tuple[list[Document], list[str]]:
         if size > MAX_CHARACTERS or len(documents) + len(notes) > MAX_DOCUMENTS:
             raise InputError(
                 f"the page takes {MAX_CHARACTERS:,} characters in {MAX_DOCUMENTS:,} documents. "
-                "For more, use `eventlens detect`."
+                "For more, use `eventlens serve --project` or `eventlens detect`."
             )
     if notes and not documents:
         raise InputError(notes[0])

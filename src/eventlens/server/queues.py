@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 import anyio.to_thread
+import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -24,6 +25,11 @@ class RequestQueue:
 
     async def serve(self, request: Request, work: Callable[[Any], Response]) -> Response:
         """Give `work` the request's JSON, on a thread."""
+        return await self.serve_bytes(request, lambda body: work(_decoded(body)))
+
+    async def serve_bytes(
+        self, request: Request, work: Callable[[bytearray], Response]
+    ) -> Response:
         if int(request.headers.get("content-length", 0)) > self.body_bytes:
             raise self._too_large()
         if self.taken >= self._places:
@@ -68,9 +74,17 @@ def _work(work: Callable[[Any], Response], body: bytearray, cancelled: threading
     CANCELLED.set(cancelled)  # Each call on a thread has a context of its own.
     try:
         raise_if_cancelled()
-        return work(_decoded(body))
+        return work(body)
     except CancelledError:
         raise ClientDisconnect from None
+
+
+def checked(body: Any, kind: Any) -> Any:
+    """A request's JSON as that kind of record."""
+    try:
+        return msgspec.convert(body, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the body: {error}. Load the page again.") from None
 
 
 def _decoded(body: bytearray) -> Any:

@@ -53,8 +53,8 @@ class Tabulating(BaseModel, extra="forbid"):
     format: Literal["json", "geojson", "csv"] = "json"
 
 
-def components() -> dict[str, Any]:
-    _, events = msgspec.json.schema_components([Event, Incident], ref_template=_REF)
+def components(*more: Any) -> dict[str, Any]:
+    _, events = msgspec.json.schema_components([Event, Incident, *more], ref_template=_REF)
     text = {"text": {"type": "string", "examples": ["Rebels attacked the port."]}}
     found = {"events": {"type": "array", "items": _named("Event")}}
     return events | {
@@ -82,6 +82,23 @@ def on_corpus() -> dict[str, Any]:
         "content": {kind: {} for kind in INCIDENT_FORMATS.values()} | rows["content"]
     }
     return route
+
+
+def on_body(kind: Any) -> dict[str, Any]:
+    """The arguments of a route that takes one kind of record, or with None the bytes of a file."""
+    refusals = _REFUSALS | {
+        409: "It was based on something that has changed",
+        507: "The disk is full",
+    }
+    body: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
+    if kind is not None:
+        [described], _ = msgspec.json.schema_components([kind], ref_template=_REF)
+        described.pop("discriminator", None)
+        body = _json("What is asked", described)
+    return {
+        "responses": {n: _json(why, _named("Refusal")) for n, why in refusals.items()},
+        "openapi_extra": {"requestBody": body | {"required": True}},
+    }
 
 
 def _named(name: str) -> dict[str, Any]:

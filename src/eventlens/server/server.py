@@ -10,6 +10,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from eventlens.api.detector import Detector
 from eventlens.errors import UsageError
+from eventlens.project.workspace import Workspace
 from eventlens.server.api import make_app
 from eventlens.server.policy import HEADER_SECONDS, Policy
 
@@ -40,7 +41,13 @@ class _Connection(H11Protocol):
             self.transport.close()
 
 
-def run(detector: Detector, policy: Policy, port: int, ready: Callable[[str], None]) -> None:
+def run(
+    detector: Detector,
+    policy: Policy,
+    port: int,
+    ready: Callable[[str], None],
+    workspace: Workspace | None = None,
+) -> None:
     """Until it is stopped. `ready` is given the address; port 0 takes any that is free."""
     host, family = policy.host, socket.AF_INET6 if ":" in policy.host else socket.AF_INET
     try:
@@ -52,7 +59,7 @@ def run(detector: Detector, policy: Policy, port: int, ready: Callable[[str], No
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        make_app(detector, policy),
+        make_app(detector, policy, workspace),
         http=_Connection,
         access_log=False,  # A query may hold users' text.
         log_level="error",

@@ -1,13 +1,14 @@
 """The web page, and the pieces of HTML with which the service answers it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from eventlens.records import Document, Event, Explanation, Span
 from eventlens.text.cleaning import CleanText
-from eventlens.text.excerpts import document_name, excerpts
+from eventlens.text.excerpts import Excerpt, document_name
 from eventlens.text.sentences import clean_sentences
+from eventlens.text.windows import Placement, Splitter
 from eventlens.views.html import ENVIRONMENT, draw
 from eventlens.views.listing import Listing
 
@@ -21,14 +22,17 @@ def whole(threshold: float, suffixes: Sequence[str], body_bytes: int) -> str:
     )
 
 
-def results(documents: Iterable[Document], notes: Sequence[str]) -> str:
+def results(documents: Iterable[Document], notes: Sequence[str], splitter: Splitter) -> str:
     """Each event's card, and one for each sentence without any, in the order of the text."""
     listing, cards = Listing(words=True), []
     for document in documents:
         listing.documents += 1
         name = document_name(document, listing.documents) if document.origin else ""
-        in_document = [(e.shown.start, listing.card(e, name)) for e in excerpts(document)]
-        starts, clean = [start for start, _ in in_document], CleanText(document.text)
+        clean = CleanText(document.text)
+        in_document = [
+            (e.shown.start, listing.card(e, name)) for e in _in_windows(document, splitter)
+        ]
+        starts = [start for start, _ in in_document]
         for start, end in clean_sentences(clean):
             if bisect_left(starts, start) == bisect_left(starts, end):
                 sentence = Span(start=start, end=end, text=clean.text[start:end])
@@ -36,6 +40,15 @@ def results(documents: Iterable[Document], notes: Sequence[str]) -> str:
         cards += [card for _, card in sorted(in_document)]
     template = ENVIRONMENT.get_template("page/found.html")
     return template.render(listing=listing, cards=cards, notes=notes)
+
+
+def _in_windows(document: Document, splitter: Splitter) -> Iterator[Excerpt]:
+    """Each event with just the words that the model read, so that asking again gives its score."""
+    events_in = Placement(document.text, document.events)
+    for window in splitter.windows(document.text) if document.events else ():
+        shown = window.source.shown
+        for event in events_in(window):
+            yield Excerpt(event, shown(event), shown(window.span(range(len(window)))))
 
 
 def inspection(

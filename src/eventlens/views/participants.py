@@ -14,11 +14,11 @@ _PRONOUN = re.compile(
     r"i|me|my|we|us|our|you|your|he|him|his|she|her|it|its|they|them|their"
     r"|who|whom|whose|which|what|that|this|these|those"
 )
-MAX_WORDS = 6
+_DESCRIPTION = re.compile(r",(?!\d)| (?:who|which|that) | \(|(?<!\.\w)\.$")
 
 
 def participants(event: Event) -> list[str]:
-    """Short arguments in lower case, without articles, pronouns, times, places or manners."""
+    """In lower case, without articles or descriptions. No pronoun, time, place or manner."""
     names = []
     for argument in event.arguments:
         if argument.role.lower() in _CIRCUMSTANCES or (argument.start, argument.end) == (
@@ -26,8 +26,9 @@ def participants(event: Event) -> list[str]:
             event.end,
         ):
             continue
-        name = _POSSESSIVE.sub("", _LEAD_IN.sub("", " ".join(argument.text.lower().split())))
+        name = _LEAD_IN.sub("", " ".join(argument.text.lower().replace("’", "'").split()))
+        name = _POSSESSIVE.sub("", _DESCRIPTION.split(name)[0])
         is_country = name == "us" and argument.text.endswith("US")
-        if name and name.count(" ") < MAX_WORDS and (is_country or not _PRONOUN.fullmatch(name)):
+        if name and (is_country or not _PRONOUN.fullmatch(name)):
             names.append(name)
     return list(dict.fromkeys(names))

@@ -14,7 +14,10 @@ MAX_EVENTS = 50_000
 
 
 def write(documents: Iterable[Document], stream: IO[str]) -> None:
-    """Events wait in a temporary file, since the counts come first in the page."""
+    """Events wait in a temporary file, since the counts come first in the page.
+
+    If `documents` has a method `notes`, the page lists what that gives at the end.
+    """
     listing = Listing()
     with tempfile.TemporaryFile("w+", encoding="utf-8") as cards:
         for document in documents:
@@ -28,5 +31,7 @@ def write(documents: Iterable[Document], stream: IO[str]) -> None:
                 cards.write(listing.card(excerpt, document_name(document, listing.documents)))
         cards.seek(0)
         stream.writelines(
-            ENVIRONMENT.get_template("report.html").generate(listing=listing, cards=cards)
+            ENVIRONMENT.get_template("report.html").generate(
+                listing=listing, cards=cards, notes=getattr(documents, "notes", list)()
+            )
         )

@@ -65,7 +65,10 @@ class DocumentReader:
                 key=lambda other: (other is not claim, abs(other.trigger.start - span.start)),
             )
             return Evidence(
-                **self._located(span), rule=rule, value=value, mention=events.index(nearest)
+                **located(self._article, self._name, span),
+                rule=rule,
+                value=value,
+                mention=events.index(nearest),
             )
 
         def named(slot: str) -> list[Named]:
@@ -98,23 +101,11 @@ class DocumentReader:
             self._profile(group, actors, targets, tolls),
         )
 
-    def _located(self, span: Stretch) -> dict[str, Any]:
-        article, sentence = self._article, self._article.around(*span)
-        start, end = article.clean.to_given(*span)
-        return {
-            "document": self._name,
-            "start": start,
-            "end": end,
-            "text": article.clean.given[start:end],
-            "sentence": article.written[sentence.start : sentence.end],
-            "within": (span.start - sentence.start, span.end - sentence.start),
-        }
-
     def _mention(self, claim: Claim) -> Mention:
         event = claim.event
         assert event is not None
         return Mention(
-            **self._located(claim.trigger),
+            **located(self._article, self._name, claim.trigger),
             type=event.type,
             score=event.score,
             happened=event.happened,
@@ -172,6 +163,19 @@ class DocumentReader:
         return SourceDocument(
             document=self._name, date=day, fields=short_fields(self._document.extra)
         )
+
+
+def located(article: Article, name: Any, span: Stretch) -> dict[str, Any]:
+    """The fields by which a mention or a piece of evidence points into its document."""
+    sentence, (start, end) = article.around(*span), article.clean.to_given(*span)
+    return {
+        "document": name,
+        "start": start,
+        "end": end,
+        "text": article.clean.given[start:end],
+        "sentence": article.written[sentence.start : sentence.end],
+        "within": (span.start - sentence.start, span.end - sentence.start),
+    }
 
 
 def _adds_nothing(participant: Participant, earlier: Collection[Named], group: Group) -> bool:

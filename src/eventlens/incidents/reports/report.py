@@ -63,6 +63,13 @@ class Report(msgspec.Struct, array_like=True, gc=False):
     profile: Profile
 
 
+class Reports(msgspec.Struct, array_like=True, gc=False):
+    """All that one document gives. `acronyms` are those that it defines, by `name_key`."""
+
+    reports: list[Report]
+    acronyms: dict[str, str]
+
+
 def short_fields(fields: Any) -> dict[str, Any]:
     """Those of a document's own fields that fit a table's cell, as JSON data."""
     plain = (str, int, float, datetime.date)

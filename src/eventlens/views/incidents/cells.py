@@ -57,6 +57,7 @@ def for_browser(incident: Incident) -> dict[str, Any]:
         if place and place.latitude is not None
         else None,
         "people": list(map(printable, dict.fromkeys([*incident.actor, *incident.target]))),
+        "state": incident.review,
         "doubtful": is_doubtful(incident),
         "text": printable(
             " ".join([*sentences, *(str(source.document) for source in incident.sources)])

@@ -66,3 +66,10 @@ const printing = {
     }
   },
 };
+
+// What is folded away on the screen is printed too.
+let unfolded = [];
+printing.redraw(() => {
+  if (printing.now) unfolded = [...document.querySelectorAll("details:not([open])")];
+  for (const details of unfolded) details.open = printing.now;
+});

@@ -1,1 +1,1 @@
-browse();
+new Listing().attach();

@@ -1,68 +1,64 @@
-let file = null; // The name and contents of a file that stands in for the text.
+let file = null; // The name and contents of the latest file, to read it again by another column.
 let shownUpload = null;
 let kept = null; // The numbers of the events that pass the filters, if any is set.
 let searches = 0;
 
+const listing = new Listing((matches) => {
+  const [passing, events] = [new Set(matches), [...element("events").querySelectorAll("[data-type]")]];
+  const numbers = events.flatMap((card, number) => (passing.has(card) ? [number] : []));
+  kept = numbers.length < events.length ? numbers : null;
+  element("kept").textContent = `Download ${kept ? `these ${kept.length}` : "all"} as`;
+});
+
+function fail(message) {
+  tell("problem", message);
+  element("problem").scrollIntoView({ block: "nearest" });
+}
+
 async function attempt(status, action) {
   tell("problem", "");
   element("status").textContent = status;
-  try {
-    await action();
-  } catch (error) {
-    tell("problem", error.message);
-  }
-  element("status").textContent = file ? file.name : "";
+  await action().catch((error) => fail(error.message));
+  element("status").textContent = "";
 }
 
-function find() {
-  const upload = file ? { ...file, text_column: element("column").value } : { text: element("text").value.toWellFormed() };
+/** Nothing here changes the box, so typed text is never lost. */
+function find(upload, source) {
   const turn = ++searches;
   return attempt("Reading…", async () => {
-    if (!file && !upload.text.trim()) throw new Error("Paste some text first, or choose a file.");
-    const { html } = await (await ask("page/events", upload)).json();
+    if (upload.text?.trim() === "") throw new Error("Paste some text first, or choose a file.");
+    const { html } = await askFor("page/events", upload);
     if (turn !== searches) return;
     inspector.close();
+    element("results").replaceChildren();
+    listing.clear(false);
     shownUpload = upload;
     element("results").innerHTML = html;
-    const events = [...element("events").querySelectorAll("[data-type]")];
-    browse((matches) => {
-      const passing = new Set(matches);
-      const numbers = events.flatMap((card, number) => (passing.has(card) ? [number] : []));
-      kept = numbers.length < events.length ? numbers : null;
-      element("kept").textContent = `Download ${kept ? `these ${kept.length}` : "all"} as`;
-    });
+    element("source").textContent = `From ${source}.`;
+    listing.attach();
     element("heading").focus({ preventScroll: true });
   });
 }
 
+const findInBox = () => find({ text: element("text").value.toWellFormed() }, "the text above");
+const findInFile = () => find({ ...file, text_column: element("column").value }, file.name);
+
 function take(chosen) {
-  if (chosen.length !== 1) return tell("problem", "Give one file at a time. The command line reads folders.");
-  if (chosen[0].size > element("input").dataset.limit) return tell("problem", "This file is too large for the page. Use the command line.");
+  if (chosen.length !== 1) return fail("Give one file at a time. A project, or the command line, reads folders.");
+  if (chosen[0].size > element("input").dataset.limit) return fail("This file is too large for the page. Use the command line.");
   const [{ name }] = chosen;
   const reader = new FileReader();
-  reader.onerror = () => tell("problem", `${name} cannot be read. Give one file.`);
+  reader.onerror = () => fail(`${name} cannot be read. Give one file.`);
   reader.onload = () => {
-    use({ name, content: reader.result.split(",").at(-1).replace(/^data:.*/, "") }, "");
-    find();
+    file = { name, content: reader.result.split(",").at(-1).replace(/^data:.*/, "") };
+    element("column-field").hidden = !/\.(csv|tsv|xlsx|json|jsonl|ndjson)$/i.test(name);
+    findInFile();
   };
   reader.readAsDataURL(chosen[0]);
 }
 
-function use(chosen, text) {
-  file = chosen;
-  if (text !== undefined) element("text").value = text;
-  element("column-field").hidden = !file || !/\.(csv|tsv|xlsx|json|jsonl|ndjson)$/i.test(file.name);
-  element("status").textContent = "";
-}
-
-function download(format) {
-  return attempt("Writing…", async () => {
-    const content = await (await ask(`page/download/${format}`, { ...shownUpload, keep: kept })).blob();
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: `events.${format}` });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  });
-}
+const download = (format) => attempt("Writing…", async () =>
+  save(await ask(`page/download/${format}`, { ...shownUpload, keep: kept }), `events.${format}`));
 
 const wordsOf = (sentence) => [...sentence.querySelectorAll(".el-word, .el-trigger")];
 
@@ -80,7 +76,9 @@ function inspect(sentence, word) {
   const start = points(before.toString()).length + (within ? Number(sentence.dataset.start) : 0);
   const at = [start, start + points(word.textContent).length];
   pick(sentence, word);
-  inspector.open({ text: within ? inspector.now.text : sentence.textContent, at }, within ? inspector.origin : sentence);
+  // A control character is shown as another, and the model must read the true one.
+  const text = sentence.dataset.text ? JSON.parse(sentence.dataset.text) : sentence.textContent;
+  inspector.open({ text: within ? inspector.answered.text : text, at }, within ? inspector.origin : sentence);
 }
 
 const workspace = document.querySelector(".workspace");
@@ -106,24 +104,18 @@ workspace.addEventListener("keydown", (event) => {
 
 element("input").addEventListener("submit", (event) => {
   event.preventDefault();
-  find();
+  const isOfFile = document.activeElement === element("column") || !element("text").value.trim();
+  if (file && isOfFile) findInFile();
+  else findInBox();
 });
-element("text").addEventListener("input", () => use(null));
-element("text").addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && find());
-element("example").addEventListener("click", ({ target }) => {
-  use(null, target.value);
-  find();
+element("text").addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && findInBox());
+element("example").addEventListener("click", ({ target: { value } }) => {
+  element("text").value ||= value;
+  find({ text: value }, "the example");
 });
 element("choose").addEventListener("click", () => element("file").click());
 element("file").addEventListener("change", ({ target }) => {
   take([...target.files]);
   target.value = "";
 });
-for (const name of ["dragover", "dragleave", "drop"]) {
-  addEventListener(name, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dropping", name === "dragover");
-    if (name === "drop") take([...event.dataTransfer.files]);
-  });
-}
+onDrop(({ files }) => take([...files]));

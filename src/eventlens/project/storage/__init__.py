@@ -1,0 +1,1 @@
+"""The project's file, and what its tables hold."""

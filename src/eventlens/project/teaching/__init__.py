@@ -1,0 +1,1 @@
+"""How labels move a project's types, and which word to ask about next."""
