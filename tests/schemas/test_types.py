@@ -122,6 +122,17 @@ def test_a_counterexample_takes_a_sense_from_a_built_in_type(detector):
     assert event.start == 7
 
 
+@pytest.mark.parametrize("included", ["Kidnapping", "Arrest"])
+def test_one_types_counterexample_does_not_silence_another_type(included):
+    examples = ["Police *arrested* forty people.", "Officers *arrested* a driver."]
+    schema = {
+        "Seizure": {"includes": [included], "counterexamples": ["Police *arrested* the suspect."]},
+        "Detention": {"definition": "Police arrest or detain someone", "examples": examples},
+    }
+    text = "Police arrested two men in Cork last week."
+    assert found(eventlens.load(schema=schema), text) == [("Detention", "arrested")]
+
+
 def test_neighbouring_words_of_one_type_are_one_event():
     detector = eventlens.load(schema="conflict")
     events = detector.detect("Police arrested two men and detained a third.").events

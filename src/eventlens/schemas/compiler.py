@@ -22,7 +22,8 @@ from eventlens.schemas.triggers import RowLabels, Tuning, fit_rows, likeness_map
 from eventlens.text.windows import Floats
 
 _MOST_OF_OTHERS = 100
-_VETO_WEIGHT = 3  # A veto has no definition to start from, so its examples count so many times.
+_TAKEN = 0.05  # The least score at which built-in types count as taking a word.
+_VETO_WEIGHT = 5  # A veto has no definition to start from, so its examples count so many times.
 
 
 class Compiled(NamedTuple):
@@ -139,7 +140,8 @@ class Compiler:
                 shown = entry.examples, entry.counterexamples
                 rows.append((label, RowLabels(description, self._encoder().words(text), *shown)))
             if entry.members and entry.counterexamples:
-                rows.append((NO_EVENT, self._veto(entry)))
+                veto = self._veto(entry, entries)
+                rows += [(NO_EVENT, veto)] if veto.examples else []
         stored, classes = self._folder.types, np.eye(FIRST_TYPE + len(entries), dtype=np.float32)
         parts = [(stored.head_weight, stored.head_bias)]
         parts.append((np.zeros_like(stored.head_weight[:1]), np.zeros_like(stored.head_bias[:1])))
@@ -167,8 +169,12 @@ class Compiler:
                 labels[FIRST_TYPE + number] = label
         return labels
 
-    def _veto(self, entry: Entry) -> RowLabels:
-        """A row that takes words like the counterexamples away from the model's own types."""
+    def _veto(self, entry: Entry, entries: Sequence[Entry]) -> RowLabels:
+        """A row that takes words like the counterexamples away from the model's own types.
+
+        It competes with every type of the user's, so it spares their examples, and learns only
+        from counterexamples that the model's own types would take.
+        """
         background, stored = self._encoder().space.background, self._folder.types
 
         def chances(vectors: Floats) -> np.ndarray:
@@ -178,10 +184,12 @@ class Compiler:
         vetoed = [
             encoded._replace(trigger=range(word, word + 1))
             for encoded in entry.counterexamples
-            for word in [encoded.trigger[chances(encoded.words[encoded.trigger, :]).argmax()]]
+            if (own := chances(encoded.words[encoded.trigger, :])).max() >= _TAKEN
+            for word in [encoded.trigger[own.argmax()]]
         ]
+        examples = [encoded for other in entries for encoded in other.examples]
         spared = chances(background) / 2
-        return RowLabels(None, background[:0], vetoed * _VETO_WEIGHT, entry.examples, spared)
+        return RowLabels(None, background[:0], vetoed * _VETO_WEIGHT, examples, spared)
 
     def _examples(self, entries: Sequence[Entry]) -> dict[str, Floats]:
         """A phrase is compared by its first word."""
