@@ -84,7 +84,7 @@ def in_turns(pair: Sequence[_Timer], turns: int) -> list[str]:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--commit", default="9d9d4fb", help="default: release 0.4.0")
+    arguments.add_argument("--commit", default="dfc897e", help="default: release 0.5.0")
     arguments.add_argument("--turns", type=int, default=5)
     options = arguments.parse_args()
     print(machine())

@@ -50,7 +50,8 @@ class Corpus:
         self.gold = self._read(data / f"{name}/{split}.jsonl.gz")
         self._pool: dict[str, list[tuple[str, Event]]] = defaultdict(list)
         scored, splitter = "\n".join(d.text for d in self.gold), ModelFolder().splitter()
-        for document in self._read(data / f"{name}/train.jsonl.gz"):
+        self.train = self._read(data / f"{name}/train.jsonl.gz")
+        for document in self.train:
             events_in = Placement(document.text, document.events)
             for window in splitter.windows(document.text):
                 sentence = window.span(range(len(window)))

@@ -9,7 +9,13 @@ from eventlens.project.questions import standing
 from eventlens.project.teaching.teacher import Precision
 from tests.project.conftest import selection
 
-SCHEMA = {"Layoff": {"definition": "An employer dismisses workers or cuts jobs"}, "Arrest": {}}
+SCHEMA = {
+    "Layoff": {
+        "definition": "An employer dismisses workers",
+        "examples": ["Norvex *cut* 900 jobs."],
+    },
+    "Arrest": {},
+}
 TEXTS = [
     *(
         f"The {firm} cut {n}00 jobs."
@@ -40,19 +46,16 @@ def score(workspace, number, type=0):
 
 
 def test_verdicts_move_like_words_at_once_and_then_the_table(workspace):
-    jobs, budget = score(workspace, 3), score(workspace, 12)
+    def found():
+        workspace.background.wait()
+        return {m.document for row in workspace.table[1].values() for m in row.mentions}
+
+    jobs, fees = score(workspace, 3), score(workspace, 5)
+    assert {"3", "5", "8"} <= found()
     for number, holds in ((0, True), (1, True), (4, False), (6, False), (8, False)):
         workspace.take(steps.Answer(selection(workspace, str(number), "cut"), "Layoff", holds))
-    assert score(workspace, 12) < budget
-    assert score(workspace, 3) - score(workspace, 12) > jobs - budget
-    workspace.background.wait()
-    found = {
-        m.document
-        for row in workspace.table[1].values()
-        for m in row.mentions
-        if m.type == "Layoff"
-    }
-    assert found == {"0", "1", "2", "3", "13"}
+    assert score(workspace, 5) < fees - 0.1 < jobs - 0.1 < score(workspace, 3)
+    assert found() & {"0", "3", "5", "8"} == {"0", "3"}
 
 
 def test_the_exported_schema_scores_as_the_project_does(workspace, tmp_path):

@@ -194,6 +194,7 @@ def test_the_keyboard_alone(page):
     tab_to(".el-sentence")
     page.keyboard.press("Enter")
     expect(page.locator("#question")).to_be_focused()
+    expect(page.locator("[name=hide]").first).to_be_visible()
     tab_to("[name=hide]")
     page.keyboard.press("Space")
     expect(page.locator("#score")).to_contain_text("→")
@@ -207,11 +208,9 @@ def test_a_narrow_screen(page):
     page.set_viewport_size({"width": 340, "height": 640})
     page.click("#example")
     page.click("#events mark >> nth=0")
+    expect(page.locator("#score")).to_contain_text(".")
     expect(page.locator("#score")).to_be_in_viewport()
-    widths = (
-        "[document.documentElement, inspector.answered && element('inspector')].map(e => "
-        "e.scrollWidth)"
-    )
+    widths = "[document.documentElement, element('inspector')].map(e => e.scrollWidth)"
     assert max(page.evaluate(widths)) <= 340
     page.click("#close")
     expect(page.locator("#inspector")).to_be_hidden()

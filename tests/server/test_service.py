@@ -175,6 +175,10 @@ def test_no_text_is_logged(monkeypatch, caplog):
 
 
 def test_schemathesis_finds_no_fault(service, tmp_path):
+    assert "Tested: 5" in fuzzed(service, tmp_path)
+
+
+def fuzzed(service, tmp_path, *more):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service}openapi.json"]
     options = [
@@ -187,9 +191,11 @@ def test_schemathesis_finds_no_fault(service, tmp_path):
         "--request-timeout",
         "120",
     ]
-    result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
+    result = subprocess.run(
+        [*command, *options, *more], cwd=tmp_path, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 4" in result.stdout
+    return result.stdout
 
 
 def test_the_work_stops_when_its_client_leaves():

@@ -69,7 +69,7 @@ def test_5000_events_are_counted_filtered_and_paged(show, detector):
     page.locator("#types button[value=Arrest]").click()
     page.locator("#next").click()
     expect(shown).to_have_text("51–60 of 60")
-    page.locator("#participants button[value=port]").click()
+    page.fill("#who", "port")
     expect(shown).to_have_text("No event matches.")
     page.locator("#clear").click()
     page.locator("#happened").select_option("yes")
@@ -119,14 +119,23 @@ def test_participants():
     assert participants(event) == ["rebels", "us", "spain"]
 
 
+def with_event(name, text, type, who):
+    start = text.index(who)
+    argument = Argument(role="Victim", start=start, end=start + len(who), text=who)
+    return Document(text, name, (Event(type=type, start=0, end=5, arguments=(argument,)),))
+
+
+WRAPPED = "Acme\r\nCorp, the maker of very large and heavy anvils"
 ACME = [
-    {"id": "files/one.txt", "text": "Police raided Acme Corp. on Monday."},
-    {
-        "id": "two",
-        "text": "Rebels attacked Acme\r\nCorp, the maker of very large and heavy anvils, in Zürich.",
-    },
-    {"id": "three", "text": "Acme\u00a0 Corp sued Dana O’Brien."},
-    {"id": "four", "text": "Police arrested him."},
+    with_event("files/one.txt", "Raids hit Acme Corp. on Monday.", "Attack", "Acme Corp."),
+    with_event(
+        "two",
+        f"Raids by rebels in Zürich last night hit the offices of {WRAPPED}.",
+        "Attack",
+        WRAPPED,
+    ),
+    with_event("three", "Suits by Acme\u00a0 Corp name Dana O’Brien.", "Attack", "Acme\u00a0 Corp"),
+    with_event("four", "Later police held him.", "Arrest", "police"),
 ]
 
 
@@ -138,17 +147,17 @@ ACME = [
         ("search", "zurich", 1),
         ("search", "one.txt", 1),
         ("search", "anvils rebels", 1),
-        ("who", "brien", 1),
+        ("who", "acme", 3),
     ],
 )
-def test_a_search_finds_words_however_they_were_typed(show, detector, box, words, count):
-    page = show(d.with_events(d.events[:1]) for d in detector.pipe(ACME))
+def test_a_search_finds_words_however_they_were_typed(show, box, words, count):
+    page = show(ACME)
     page.fill(f"#{box}", words)
     expect(page.locator("#shown")).to_have_text(f"1–{count} of {count}")
 
 
-def test_counts_follow_the_filters_and_back_restores_them(show, detector):
-    page = show(d.with_events(d.events[:1]) for d in detector.pipe(ACME))
+def test_counts_follow_the_filters_and_back_restores_them(show):
+    page = show(ACME)
     acme = page.locator('#participants [value="acme corp"]')
     expect(acme).to_have_text("acme corp 3")
     page.click("#types [value=Arrest]")

@@ -135,7 +135,7 @@ def add_routes(app: FastAPI, workspace: Workspace, policy: Policy) -> None:
             }
         )
 
-    @app.get("/project/rows")
+    @app.get("/project/rows", responses=schema.refusals())
     def rows(since: int = 0) -> Response:
         """The table, or its changes since an earlier answer's `revision`."""
         return _json(table.since(since))

@@ -1,5 +1,6 @@
 """The API's options and its OpenAPI description. Events are described from their own records."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -26,6 +27,7 @@ _REFUSALS = {
     422: "A record or an option is wrong",
     429: "The queue is full",
 }
+_OF_A_PROJECT = {409: "It was based on something that has changed", 507: "The disk is full"}
 
 
 class Detecting(BaseModel, extra="forbid"):
@@ -66,10 +68,12 @@ def components(*more: Any) -> dict[str, Any]:
 
 def on_records() -> dict[str, Any]:
     """The arguments of a route that takes a record or a list of them, and answers in kind."""
-    refusals = {n: _json(why, _named("Refusal")) for n, why in _REFUSALS.items()}
     body = _json("A record, or a list of them", _one_or_many("Record")) | {"required": True}
     return {
-        "responses": {200: _json("In the same form and order", _one_or_many("Result")), **refusals},
+        "responses": {
+            200: _json("In the same form and order", _one_or_many("Result")),
+            **refusals(),
+        },
         "openapi_extra": {"requestBody": body},
     }
 
@@ -86,19 +90,19 @@ def on_corpus() -> dict[str, Any]:
 
 def on_body(kind: Any) -> dict[str, Any]:
     """The arguments of a route that takes one kind of record, or with None the bytes of a file."""
-    refusals = _REFUSALS | {
-        409: "It was based on something that has changed",
-        507: "The disk is full",
-    }
     body: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
     if kind is not None:
         [described], _ = msgspec.json.schema_components([kind], ref_template=_REF)
         described.pop("discriminator", None)
         body = _json("What is asked", described)
     return {
-        "responses": {n: _json(why, _named("Refusal")) for n, why in refusals.items()},
+        "responses": refusals(_REFUSALS | _OF_A_PROJECT),
         "openapi_extra": {"requestBody": body | {"required": True}},
     }
+
+
+def refusals(causes: Mapping[int, str] = _REFUSALS) -> dict[int | str, dict[str, Any]]:
+    return {status: _json(why, _named("Refusal")) for status, why in causes.items()}
 
 
 def _named(name: str) -> dict[str, Any]:

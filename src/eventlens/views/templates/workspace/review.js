@@ -129,9 +129,9 @@ const ACTIONS = {
 /** The row is looked up when the action's turn comes, so that quick keys judge one row each. */
 function act(name) {
   const focused = document.activeElement.closest("#table tr")?.dataset.id;
-  if (!explorer.current && focused) explorer.go(focused);
+  if (!explorer.address.get("row") && focused) explorer.go(focused);
   return attempt(() => {
-    if (!explorer.current) throw new Error("Choose a row first.");
+    if (!explorer.current) throw new Error(explorer.address.get("row") ? "That row has changed or gone. Choose a row." : "Choose a row first.");
     return ACTIONS[name](explorer.current);
   });
 }
