@@ -91,7 +91,12 @@ def report_teaching(data: Path, split: str, folder: Path) -> None:
 
 def report_speed(data: Path, folder: Path) -> None:
     """The corpora have about 4,800 articles, so the first are used twice, under other names."""
-    files = sorted(file for name in _CORPORA for file in (data / name).glob("*.gz"))
+    files = sorted(
+        file
+        for name in _CORPORA
+        for file in (data / name).glob("*.gz")
+        if file.name != "types.jsonl.gz"
+    )
     articles = islice(chain.from_iterable(map(records, files * 2)), _ARTICLES)
     lines = (
         json.dumps({"id": n, "text": a["text"], "date": a.get("date")})

@@ -27,8 +27,8 @@ COMMANDS = [
     line
     for block in blocks("sh")
     for line in block.splitlines()
-    if re.match("eventlens (detect|explain|info)", line)
-    and not re.search("my-model|archive/|news/", line)
+    if re.match("eventlens (detect|explain|incidents|info)", line)
+    and not re.search("my-model|archive/|news/|incidents events/", line)
 ]
 
 
@@ -64,12 +64,22 @@ def test_commands(cli, articles, command):
     result = cli(*arguments)
     assert result.status == 0
     # A tool's format names what it cannot hold.
-    assert not result.err or "--to" in arguments or result.err.startswith("Done")
+    assert not result.err or "--to" in arguments or result.err.startswith(("Done", "Wrote"))
     written = articles / arguments[arguments.index("-o") + 1] if "-o" in arguments else None
     if written and written.is_dir():
         assert "Attack" in str(list(eventlens.read(written, labels=True)))
     else:
-        assert "Attack" in written.read_text("utf-8") if written else result.out
+        assert re.search("[Aa]ttack", written.read_text("utf-8")) if written else result.out
+
+
+def test_the_readmes_first_command_gives_its_table(cli):
+    readme = PAGES[0].read_text("utf-8")
+    header, _, *shown = (
+        re.search(r"^\| type \| date .*?\n\n", readme, re.M | re.S)[0].strip().split("\n")
+    )
+    rows = csv.DictReader(cli("incidents", ROOT / "docs/news.csv", "--to", "csv").out.splitlines())
+    names = header.strip("| ").split(" | ")
+    assert [f"| {' | '.join(row[name] for name in names)} |" for row in rows] == shown
 
 
 def test_the_readmes_own_type_gives_its_table(cli, articles):

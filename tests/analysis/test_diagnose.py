@@ -151,6 +151,20 @@ def test_the_report(diagnosis, files, open_page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
+def test_a_print_has_every_row_and_column(diagnosis, open_page, tmp_path):
+    many = {f"Type{n}x": diagnosis.types["Dig"] for n in range(150)}
+    study = msgspec.structs.replace(diagnosis, types={**diagnosis.types, **many})
+    eventlens.write_study(study, tmp_path / "many.html")
+    page = open_page(tmp_path / "many.html")
+    page.set_viewport_size({"width": 680, "height": 900})  # A4, within its margins.
+    page.emulate_media(media="print")
+    hidden = "(box) => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
+    assert page.locator(".scroll", has_text="Type149x").first.evaluate(hidden) == [0, 0]
+    page.pdf(path=tmp_path / "many.pdf")
+    [printed] = eventlens.read(tmp_path / "many.pdf")
+    assert all(name in printed.text for name in many)
+
+
 def test_a_terminal_gets_no_control_code(diagnosis):
     types = {f"\x1b[2J[red]{name}": own for name, own in diagnosis.types.items()}
     write_view(msgspec.structs.replace(diagnosis, types=types), shown := io.StringIO(), html=False)

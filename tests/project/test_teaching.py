@@ -79,6 +79,14 @@ def test_a_question_is_in_doubt_and_is_never_asked_twice(workspace):
     assert asked[0].document not in ("13", "14", "15")
 
 
+def test_no_question_is_about_a_mark(open_project, monkeypatch):
+    monkeypatch.setattr("eventlens.project.teaching.pool.LEAST", 0)
+    text = "Cuts &amp; more: the bank cut jobs!"
+    workspace = open_project([{"id": "a", "text": text}], schema=SCHEMA)
+    asked = [text[start:end] for start, end in workspace.teacher.pool.spans]
+    assert asked == ["Cuts", "more", "the", "bank", "cut", "jobs"]
+
+
 def test_a_sample_measures_precision_and_does_not_teach(workspace):
     scores = workspace.teacher.scores.copy()
     while (now := standing(workspace, "Layoff", sampled=True)).question:

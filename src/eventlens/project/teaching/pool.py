@@ -34,7 +34,11 @@ def read_with_words(
         for state, events in zip(states, pipeline.apply(stages, states), strict=True):
             window, [tagged] = state.window, pipeline.tagged([state])
             best = tagged.probabilities[:, FIRST_TYPE:].max(1)
-            kept = [w for w in np.flatnonzero(best >= LEAST).tolist() if w in window.owned]
+            kept = [
+                word
+                for word in np.flatnonzero(best >= LEAST).tolist()
+                if word in window.owned and any(map(str.isalnum, window.word(word)))
+            ]
             spans = [(window.starts[word], window.ends[word]) for word in kept]
             results.append((events, spans, tagged.vectors[1:][kept]))
         return results
