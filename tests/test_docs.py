@@ -64,7 +64,10 @@ def test_commands(cli, articles, command):
     result = cli(*arguments)
     assert result.status == 0
     # A tool's format names what it cannot hold.
-    assert not result.err or "--to" in arguments or result.err.startswith(("Done", "Wrote"))
+    remarks = [
+        s for s in result.err.splitlines() if not s.startswith(("Done", "Wrote", "Indexing"))
+    ]
+    assert not remarks or "--to" in arguments
     written = articles / arguments[arguments.index("-o") + 1] if "-o" in arguments else None
     if written and written.is_dir():
         assert "Attack" in str(list(eventlens.read(written, labels=True)))

@@ -106,6 +106,15 @@ def test_each_event_of_a_pdf_has_its_page(cli, tmp_path):
     assert "page 3" in cli("detect", path, "--to", "view").out
 
 
+def test_rows_that_differ_in_their_numbers_are_no_running_header(tmp_path):
+    pages = [
+        [(70, 780, row), (70, 700, NEWS[1]), (70, 60, f"Survey 2020, sheet {sheet} of 9")]
+        for sheet, row in [(4, "Ward 12 attacks 7"), (5, "Ward 48 attacks 3")]
+    ]
+    text = read(pdf(tmp_path / "a.pdf", *pages)).text
+    assert ("Ward 12" in text, "Ward 48" in text, "Survey" in text) == (True, True, False)
+
+
 def test_columns_that_are_drawn_a_row_at_a_time(tmp_path):
     left = [
         "The police of the northern port have",

@@ -17,6 +17,7 @@ from eventlens.saliency_ed.attribution.gradients import AttributionRequest
 from eventlens.saliency_ed.attribution.study import SaliencyStudy
 from eventlens.saliency_ed.features import AttributionOptions
 from eventlens.training.job import TrainingJob
+from tests.incidents.news import CORPUS
 from tests.samples import COMMAND, NEWS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -50,6 +51,17 @@ def test_cuda_gives_the_processors_events_and_reasons(model):
     cpu, cuda = (list(eventlens.load(model, device=d).explain_all(NEWS)) for d in ("cpu", "cuda"))
     assert labels(cuda) == labels(cpu) != []
     assert numbers(cuda) == pytest.approx(numbers(cpu), abs=1.5e-4)
+
+
+@pytest.mark.usefixtures("model")
+@pytest.mark.parametrize("schema", [None, "conflict"])
+def test_half_precision_gives_the_processors_incidents(schema):
+    def cells(device):
+        rows = eventlens.load(schema=schema, device=device).incidents(CORPUS, explain=True)
+        assert all(mention.explanation for row in rows for mention in row.mentions)
+        return [(r.type, r.date, r.place, r.actor, r.target, r.counts) for r in rows]
+
+    assert cells("cuda-half") == cells("cpu") != []
 
 
 @pytest.mark.parametrize("output", ["events.jsonl", "parts/"])

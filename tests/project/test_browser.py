@@ -151,6 +151,21 @@ def test_the_keyboard_merges_splits_adds_defines_and_teaches(page, news, tmp_pat
         expect(page.locator("#precision")).to_contain_text("1 of a random 1 are right")
 
 
+def test_the_panel_stays_with_a_row_that_is_read_again(page, news, tmp_path):
+    with serving("--project", str(tmp_path / "p")) as (url, _):
+        page.goto(url)
+        page.set_input_files("#files", news / "all.jsonl")
+        cell(page, "Huancayo", "type").click(timeout=SLOW)
+        before = row(page, "Huancayo").get_attribute("data-id")
+        text = '[Harm]\nincludes = ["Attack", "Killing", "Destroying", "Kidnapping"]'
+        stamp = page.request.get(f"{url}project/schema").json()["stamp"]
+        step = {"step": "rewrite", "text": text, "stamp": stamp}
+        assert page.request.post(f"{url}project/steps", data=step).ok
+        expect(page.locator("#panel-title")).to_have_text("Type: Harm", timeout=SLOW)
+        assert row(page, "Huancayo").get_attribute("data-id") != before
+        expect(cell(page, "Huancayo", "type")).to_be_focused()
+
+
 def test_a_second_tab_is_told_and_a_phone_needs_no_sideways_scrolling(page, news, tmp_path):
     with serving("--project", str(tmp_path / "p")) as (url, _):
         page.set_viewport_size({"width": 375, "height": 700})

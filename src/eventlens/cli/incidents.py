@@ -15,6 +15,7 @@ from eventlens.incidents.records import Incident
 from eventlens.io.earlier_output import remember
 from eventlens.io.feed import Feed
 from eventlens.io.folders import is_stored_result
+from eventlens.text.excerpts import counted
 
 _CHOICES = "type", "date_column", "date_order", "vague"
 _CHANGE_THE_EVENTS = "model", "schema", "type_map", "min_score"
@@ -89,7 +90,8 @@ def incidents(
     send_incidents(table, output, format)
     if output is not None:
         remember(output, "incidents")
-        say(f"Wrote {len(table):,} incidents from {table.documents:,} documents to {output}.")
+        rows, documents = counted(len(table), "incident"), counted(table.documents, "document")
+        say(f"Wrote {rows} from {documents} to {output}.")
     source.finish()
 
 

@@ -13,6 +13,7 @@ from eventlens.errors import UsageError
 from eventlens.extras import require
 from eventlens.io.feed import Feed
 from eventlens.server.policy import Policy
+from eventlens.text.excerpts import counted
 
 
 @click.command(epilog="With --project, each INPUT is added to it: a file or a folder.")
@@ -67,7 +68,7 @@ def serve(
             added = workspace.add(feed, **dating)
             for line in (
                 *(f"note: {note}" for note in added.notes),
-                f"Added {added.documents:,} documents.",
+                f"Added {counted(added.documents, 'document')}.",
             ):
                 say(line)
         workspace.start()

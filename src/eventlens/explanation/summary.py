@@ -16,6 +16,7 @@ from eventlens.records import (
     WordWeight,
     is_fact,
 )
+from eventlens.text.excerpts import counted
 
 _NOTABLE = 0.005  # Anything less would print as 0.00.
 _NOTABLE_LOG_ODDS = 0.1
@@ -129,18 +130,14 @@ def _trained(explanation: Explanation) -> str:
         return ""
     if not labels:
         return " In the training labels it is never a trigger."
-    listed = [f"{x.type or 'no event'} {_counted(x.count, 'time')}" for x in labels[:_LABELS]]
+    listed = [f"{x.type or 'no event'} {counted(x.count, 'time')}" for x in labels[:_LABELS]]
     if others := sum(label.count for label in labels[_LABELS:]):
-        listed.append(f"something else {_counted(others, 'time')}")
+        listed.append(f"something else {counted(others, 'time')}")
     return f" In the training labels it is {_join(listed)}."
 
 
 def _neurons(path: Support) -> str:
-    return _counted(len(path.neurons), "neuron")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return counted(len(path.neurons), "neuron")
 
 
 def _effect(part: Part) -> str:

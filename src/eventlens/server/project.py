@@ -91,7 +91,7 @@ class _Table:
             "revision": now,
             "is_whole": before is None,
             "removed": list((before or {}).keys() - rows.keys()),
-            "changed": [for_browser(row) | {"stamp": stamp(row)} for row in changed],
+            "changed": list(map(_listed, changed)),
         }
 
 
@@ -227,6 +227,12 @@ def add_routes(app: FastAPI, workspace: Workspace, policy: Policy) -> None:
 
     for kind, code in ((ConflictError, 409), (StorageError, 507)):
         app.add_exception_handler(kind, partial(_refused, code))
+
+
+def _listed(row: Incident) -> dict[str, Any]:
+    """By its `triggers` the page knows a row that has come back under another id."""
+    triggers = [f"{mention.start} {mention.document}" for mention in row.mentions]
+    return for_browser(row) | {"stamp": stamp(row), "triggers": triggers}
 
 
 def _row(workspace: Workspace, id: str) -> Incident:

@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 event" and "1,200 events"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 class Excerpt(NamedTuple):
     """An event as people read it. `shown` is the event, moved to the clean `sentence`."""
 

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, starmap
+from itertools import groupby, islice, pairwise, starmap
 from statistics import median
 from typing import NamedTuple
 
 _MARGIN, _OUTER_MARGIN = 0.15, 0.07  # Shares of a page's height.
 _WIDE = 0.8  # A gap of this many times the size of the letters may part columns.
+_MOST_NUMBERS = 12  # Of a line, among which the page's is sought.
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?\W*", re.I)
 
 
@@ -127,13 +128,13 @@ def body_size(pages: Sequence[Page]) -> float:
 
 def without_running_lines(pages: Sequence[Page]) -> Iterator[list[Line]]:
     """Each page's lines, but for those in its margin that recur, number it, or are small print."""
-
-    def key(line: Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "", line.text).strip(), round(line.y / 4)
-
     size, marginal = body_size(pages), [_marginal(page) for page in pages]
-    recurring = Counter(text for lines in marginal for text in set(map(key, lines)))
-    for page, lines in zip(pages, marginal, strict=True):
+    recurring = Counter(
+        form
+        for number, lines in enumerate(marginal)
+        for form in {form for line in lines for form in _forms(line, number)}
+    )
+    for number, (page, lines) in enumerate(zip(pages, marginal, strict=True)):
         running = set()
         top = min((line.y for line in page.lines if line not in lines), default=0)
         titles = [line.y for line in page.lines if line.size > 1.15 * size and line.y < top + size]
@@ -141,7 +142,7 @@ def without_running_lines(pages: Sequence[Page]) -> Iterator[list[Line]]:
             is_small, is_sentence = line.size < 0.93 * size, line.text.endswith(".")
             is_outermost = abs(line.y / page.height - 0.5) > 0.5 - _OUTER_MARGIN
             above_title = line.size < 1.05 * size and line.y < min(titles, default=0)
-            recurs = recurring[key(line)] > 1 and line.size < 1.15 * size
+            recurs = line.size < 1.15 * size and any(recurring[f] > 1 for f in _forms(line, number))
             if (
                 (recurs and (is_small or is_outermost or not is_sentence))
                 or ((is_small or above_title) and is_outermost and not is_sentence)
@@ -149,6 +150,17 @@ def without_running_lines(pages: Sequence[Page]) -> Iterator[list[Line]]:
             ):
                 running.add(line)
         yield [line for line in page.lines if line not in running]
+
+
+def _forms(line: Line, page: int) -> Iterator[tuple[object, ...]]:
+    """The line at its height, as it is and with each number taken to count the pages.
+
+    The rows of a table that differ only in their numbers have no form in common.
+    """
+    text, height = line.text, round(line.y / 4)
+    yield height, text
+    for number in islice(re.finditer(r"\d{1,9}", text), _MOST_NUMBERS):
+        yield height, text[: number.start()], int(number[0]) - page, text[number.end() :]
 
 
 def _marginal(page: Page) -> list[Line]:

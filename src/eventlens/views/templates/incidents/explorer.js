@@ -33,8 +33,8 @@ class Explorer {
     addEventListener("keydown", ({ key, target }) => key === "Escape" && !target.closest("dialog") && this.close());
   }
 
-  /** The newest come first. */
-  setRows(rows) {
+  /** The newest come first. `heir` is the id of the row that takes the current one's place. */
+  setRows(rows, heir) {
     for (const row of rows) {
       row.folded ??= {
         all: folded(`${Object.values(row.cells).join(" ")} ${row.text}`),
@@ -45,7 +45,8 @@ class Explorer {
     }
     this.rows = rows.toSorted((a, b) => (b.day ?? "").localeCompare(a.day ?? "") || a.id.localeCompare(b.id));
     this.#filtered = null;
-    this.draw();
+    if (heir) this.address.set({ row: heir }, { step: false });
+    else this.draw();
   }
 
   /** The row that the panel, or the keyboard, is at. */

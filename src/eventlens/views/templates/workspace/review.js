@@ -139,4 +139,11 @@ function act(name) {
 for (const button of document.querySelectorAll("[data-action]")) {
   button.addEventListener("click", () => act(button.dataset.action));
 }
-project.addEventListener("rows", () => explorer.setRows([...project.rows.values()]));
+
+/** Reading again can give a row another id. The keyboard and the panel stay with its events. */
+project.addEventListener("rows", () => {
+  const [rows, current] = [[...project.rows.values()], explorer.current];
+  const triggers = new Set(current && !project.rows.has(current.id) ? current.triggers : []);
+  const heir = rows.find((row) => row.triggers.some((trigger) => triggers.has(trigger)));
+  explorer.setRows(rows, heir?.id);
+});
