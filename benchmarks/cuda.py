@@ -22,9 +22,9 @@ from eventlens.networks.weights import load_network
 _DEVICES = ("cpu", "cuda")
 _Job = Callable[[Detector, Sequence[Document]], Iterable[Document]]
 _JOBS: dict[str, tuple[_Job, int]] = {
-    "`pipe`, triggers only": (lambda own, texts: own.pipe(texts, arguments=False), 1500),
-    "`pipe`": (Detector.pipe, 1000),
-    "`explain_all`": (Detector.explain_all, 150),
+    "`pipe`, triggers only": (lambda own, texts: own.pipe(texts, arguments=False), 6000),
+    "`pipe`": (Detector.pipe, 6000),
+    "`explain_all`": (Detector.explain_all, 200),
 }
 
 

@@ -33,31 +33,36 @@ _BY_TYPE = {"layoff": "dismissed", "recall": "recalled", "arrest": "arrested", "
 OUTCOME = re.compile(
     rf"\b(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _WORDS.items())})\b"
 )
-_ROUGHLY = (
+ROUGHLY = (
     r"(?:(?:at least|more than|up to|as many as|over|about|around|some|nearly|almost|approximately|"
-    r"roughly|an estimated|a total of|a group of|a further|another|the|all|only|its) ){0,3}"
+    r"roughly|an estimated|a total of|a group of|a further|another|the|all of|all|only|its) ){0,3}"
 )
-_LEADING = re.compile(rf"{_ROUGHLY}(?P<number>{NUMBER})(?![-–/:]|\.\d| thirds?| quarters?)")
+_LEADING = re.compile(rf"{ROUGHLY}(?P<number>{NUMBER})(?![-–/:]|\.\d| thirds?| quarters?)")
 _NO_COUNT = (
     r"(?! ?%| (?:per ?cent|years?|months?|weeks?|days?|hours?|minutes?|km|kg|miles?|times|thirds?|"
     r"quarters?|[ap]\.?m)\b)"
 )
 _BEFORE = re.compile(
-    rf"(?<![\w$£€.,:-])(?P<who>{_ROUGHLY}{NUMBER}{_NO_COUNT}"
+    rf"(?<![\w$£€.,:-])(?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT}"
     r"(?: (?!(?:and|when|after|that|who|in|on|at|as|to|was|were|are|is|have|has|"
     r"had)\b)[\w.'-]+){0,4}?)"
     r"(?:, [^,]{3,60},)?(?: (?:were|was|are|is|have|has|had|been|being|left|found|shot|still|"
     r"remain|"
     r"reported|confirmed|also|lost their|\w+ly)){0,4} $"
 )
-_AFTER = re.compile(rf"(?: of)? (?P<who>{_ROUGHLY}{NUMBER}{_NO_COUNT})")
+_AFTER = re.compile(rf"(?: of)? (?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT})")
 _TOLL = re.compile(
     rf" toll\b[^.;\d]{{0,70}}? (?:to|at|of|reache[ds]|is|was|exceeds|"
-    rf"passes) (?P<who>{_ROUGHLY}{NUMBER}{_NO_COUNT})"
+    rf"passes) (?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT})"
+)
+_FIRST_ITEM = re.compile(
+    rf"(?:^|\b(?:left|leaves?|leaving) )"
+    rf"(?P<item>{ROUGHLY}{NUMBER} (?:[\w-]+ ){{0,2}}[a-z]+(?:s|men|people) and )$"
 )
 _STATISTIC = re.compile(
     r"\b(?:annually|(?:each|every|per|a) year\b(?! ago| later| after)|per \d|on average|statistics)"
 )
+_BEFORE_A_COUNT = re.compile(r"(?:ing|ed|(?<!['’i])s|to|at) $")
 _IS_ONE = re.compile(r"(?:an?|another|his|her) ")
 _COLLECTIVE = listed("group number family couple crowd team lot few patrol unit convoy crew total")
 _ANYBODY = listed("people persons person others other victims more individuals")
@@ -93,12 +98,13 @@ def counted_near(article: Article, outcome: Stretch) -> Stretch | None:
         and text[outcome.start : outcome.end] not in ("dead", "died", "lives")
     ):
         return Stretch(after.start("who"), min(sentence.end, after.end() + 70))
-    return Stretch(*before.span("who")) if before else None
+    is_some_of_them = before and before["who"].endswith((" of the", " of those"))
+    return Stretch(*before.span("who")) if before and not is_some_of_them else None
 
 
 def toll_of(article: Article, kind: str, phrase: Stretch) -> Toll | None:
     """The items of a list are added up, but for those after "including"."""
-    parts = list(_numbers(article, kind, phrase))
+    parts = list(_numbers(article, kind, _whole_list(article, phrase)))
     if not parts or _STATISTIC.search(article.lower, *article.around(*phrase)):
         return None
     heads = frozenset(segment.head.word for _, segment in parts)
@@ -111,6 +117,13 @@ def toll_of(article: Article, kind: str, phrase: Stretch) -> Toll | None:
         head for head in heads if head.isalpha() and is_plural(head) and head not in _ANYBODY
     )
     return Toll(kind, total, span, whom, is_part)
+
+
+def _whole_list(article: Article, phrase: Stretch) -> Stretch:
+    """The model can miss the first item in "left seven rebels and one soldier dead"."""
+    before = article.before(phrase.start, 70)
+    first = _FIRST_ITEM.search(before)
+    return Stretch(phrase.start - len(first["item"]), phrase.end) if first else phrase
 
 
 def _numbers(article: Article, kind: str, phrase: Stretch) -> Iterator[tuple[int, Segment]]:
@@ -127,9 +140,7 @@ def _numbers(article: Article, kind: str, phrase: Stretch) -> Iterator[tuple[int
             is_year = (
                 is_bare
                 and re.fullmatch(r"(?:the )?(?:19|20)\d\d", text)
-                and not article.before(segment.span.start).endswith(
-                    ("ing ", "ed ", "s ", "to ", "at ")
-                )
+                and not _BEFORE_A_COUNT.search(article.before(segment.span.start))
             )
             is_age = place and segment.joint == "," and is_bare
             if (

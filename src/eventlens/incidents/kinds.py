@@ -43,6 +43,14 @@ def is_injury(type_name: str) -> bool:
     return type_name.casefold() in _LISTS["injuries"]
 
 
+def is_territorial(type_name: str) -> bool:
+    return type_name.casefold() in _LISTS["territory"]
+
+
+def is_physical(type_name: str) -> bool:
+    return kind_of(type_name) in ("violence", "harm") or is_territorial(type_name)
+
+
 def is_fight(type_name: str) -> bool:
     return type_name.casefold() in _LISTS["fights"]
 

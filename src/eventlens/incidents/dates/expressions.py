@@ -274,6 +274,8 @@ _FORMS: list[tuple[str, Callable[[re.Match[str], _Context], _Resolved]]] = [
     (r"(?:STEP )?MONTH(?:OF_ITS_YEAR)?", _in_calendar),
     (r"(?:STEP )?WEEKDAY(?: HOURS)?", _weekday),
     (r"(?:(?:the day before )?yesterday|today|tonight|tomorrow|last night|this HOURS)", _near_day),
+    (rf"(?:(?:a few|some|several|{NUMBER}) minutes|a few hours|moments) ago", _near_day),
+    (r"the (?:past|last) few hours", _near_day),
     (rf"(?P<count>{NUMBER}|an?) UNIT(?:s)? (?P<way>ago|later|earlier)", _counted),
     (
         r"(?:(?:the|that) (?P<step>next|following|previous|same)|that) (?:UNIT|HOURS)",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.names.participants import Participant, Participants
 from eventlens.incidents.names.words import ARMED, is_plural
+from eventlens.text.phrases import PREPOSITIONS
 
 _DID = "carried out|perpetrated|committed|staged|launched|planted|placed|set off|detonated|ordered"
 _PERFECT = r"(?:(?:has|have|had|later|also|today|yesterday|reportedly|allegedly) ){0,3}"
@@ -85,6 +86,8 @@ def identified(
 ) -> Iterator[Participant]:
     """As in "The victims were identified as"."""
     if match := _IDENTIFIED.search(article.lower, *sentence):
+        if article.lower[match.end() : sentence.end].partition(" ")[0] in PREPOSITIONS:
+            return
         found = participants(Stretch(match.end(), sentence.end), acting=False)
         is_listed = match[0].endswith("as ") or "target" in match[0]
         yield from (p._replace(rule="named as a victim") for p in found if p.is_name or is_listed)

@@ -11,6 +11,7 @@ from eventlens.incidents.names.aliases import Aliases, is_place_name, name_key, 
 from eventlens.incidents.names.phrases import is_verb, tokens_in
 from eventlens.incidents.names.pronouns import Pronouns
 from eventlens.incidents.names.segments import Segment, segments
+from eventlens.incidents.numbers import NUMBER
 from eventlens.incidents.places.finding import NAME
 from eventlens.text.phrases import ARTICLES
 
@@ -35,6 +36,8 @@ _REST_OF_A_NAME = re.compile(
     r"(?: (?:front|army|movement|forces|party|path|union|brigades?|cartel|group))+\b|"
     r"(?: (?!of)[a-z]+){1,2}$"
 )
+_COUNTED = re.compile(rf"\b{NUMBER} $")
+_ORDINAL = re.compile(r"\d(?:st|nd|rd|th) $")
 
 
 class Participant(NamedTuple):
@@ -62,6 +65,7 @@ class Participants:
     def __call__(self, argument: Stretch, *, acting: bool) -> list[Participant]:
         """An actor is somebody, and not a blast or a weapon; a group's members are the group."""
         found: list[Participant] = []
+        is_described = False
         for segment in segments(self._article, argument):
             new, follows_comma = self._participant(segment, acting), segment.joint == ","
             if follows_comma and not found:
@@ -69,11 +73,21 @@ class Participants:
             if new is None or (follows_comma and _says_where(new, segment)):
                 continue
             if (
+                segment.follows_place
+                and not new.is_person
+                and not words.is_plural(segment.head.word)
+            ):
+                continue  # "Blasts at the airport and a station".
+            if is_described and segment.joint == "and" and _is_a_title(segment, new):
+                continue  # "Ana Ruiz, a suspect and leader of the gang".
+            is_described = False
+            if (
                 follows_comma
                 and found[-1].is_name != new.is_name
                 and not words.is_plural(segment.head.word)
             ):
                 found[-1] = found[-1] if found[-1].is_name else new  # One describes the other.
+                is_described = not new.is_name
             else:
                 found.append(new)
         return found
@@ -130,9 +144,7 @@ class Participants:
             if name.holds(head.start, head.end):
                 own = without_titles(article, name)
                 is_title = head.word in words.TITLES and own.end == head.end
-                is_word = " " not in text and is_common(text) and usage(text.lower()).rarity < 0.6
-                is_people = words.is_plural(head.word) and is_place_name(text)
-                if not (is_title or is_word or is_people):
+                if not (is_title or self._is_a_description(name, segment)):
                     return self._whole(own, span)
             elif acting and head.word in _MEMBERS:
                 is_proper = not is_place_name(text) and not all(map(is_common, text.split()))
@@ -143,6 +155,17 @@ class Participants:
                         else self._whole(name, Stretch(span.start, head.start))
                     )
         return None
+
+    def _is_a_description(self, name: Stretch, segment: Segment) -> bool:
+        """In spite of its capitals: "the Palace", "the 13th Division", "12 Israelis"."""
+        text, head = self._article.text[slice(*name)], segment.head.word
+        lead = self._article.lower[segment.span.start : name.start]
+        if head in words.WEAPONS:
+            return True
+        if words.is_plural(head) and (is_place_name(text) or _COUNTED.search(lead)):
+            return True
+        is_word = is_common(text) and usage(text.lower()).rarity < 0.6
+        return " " not in text and (is_word or bool(_ORDINAL.search(lead)))
 
     def _whole(self, name: Stretch, phrase: Stretch) -> Stretch:
         """In capitals, a name's last words may have been taken for ordinary ones."""
@@ -178,11 +201,20 @@ def _takes_part(segment: Segment, acting: bool) -> bool:
     if acting:
         owner = tokens[tokens[0].word in ARTICLES and len(tokens) > 1]
         is_somebody = use.person + use.organization > 0.1 or head.word in words.ARMED
-        if use.event > 0.4 or not (is_somebody or (owner.is_capital and is_place_name(owner.word))):
+        if use.event > 0.4 or tokens[-1].word in words.WEAPONS:
             return False
-    is_no_noun = is_verb(head) and use.last < 0.75 and use.person < 0.5
+        if not (is_somebody or (owner.is_capital and is_place_name(owner.word))):
+            return False
+    is_adjective = len(tokens) == 1 and use.last < 0.23 and head.word not in words.ARMED
+    is_no_noun = is_adjective or (is_verb(head) and use.last < 0.75 and use.person < 0.5)
     is_nobody = tokens[0].word in ("no", "how") or head.word in _NOT_TAKING_PART
     return not (is_no_noun or is_nobody or use.time > 0.6)
+
+
+def _is_a_title(segment: Segment, participant: Participant) -> bool:
+    first = segment.tokens[0].word
+    is_counted = first in words.DETERMINERS or re.fullmatch(NUMBER, first)
+    return not (participant.is_name or is_counted or words.is_plural(segment.head.word))
 
 
 def _says_where(participant: Participant, segment: Segment) -> bool:

@@ -1,12 +1,13 @@
 """Cuts an argument into the people and things that it lists, without the words round them."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.phrases import Token, is_verb, tokens_in
-from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, listed
+from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, is_plural, listed
 from eventlens.text.phrases import PREPOSITIONS
 
 _LEAD_IN = PREPOSITIONS | listed('and or both also only even including " “ ( [')
@@ -16,7 +17,9 @@ _ENDS_ALL = AUXILIARIES | listed(
 )
 _SEPARATES = listed(", and or including plus")
 _DESCRIBING = listed("all most aged each mostly")
+_LOCATING = listed("in at near from outside inside for")
 _IN_A_QUANTITY = listed("least than to about around over")
+_REMAINS = re.compile(r"the (?:body|bodies|life|lives|remains) of ")
 _LONGEST = 60  # Tokens.
 
 
@@ -25,6 +28,7 @@ class Segment(NamedTuple):
 
     tokens: list[Token]
     joint: str
+    follows_place: bool = False  # The item before it ends in a phrase such as "at the airport".
 
     @property
     def span(self) -> Stretch:
@@ -32,10 +36,11 @@ class Segment(NamedTuple):
 
     @property
     def head(self) -> Token:
-        """The last word before "of"."""
+        """The last word before "of", or before brackets that end it."""
+        is_closed = self.tokens[-1].word in (")", "]") or not is_plural(self.tokens[-1].word)
         for before, token in zip(self.tokens, self.tokens[1:], strict=False):
             if (
-                token.word in ("of", "(", "[")
+                (token.word == "of" or (is_closed and token.word in ("(", "[")))
                 and before.word[0].isalpha()
                 and usage(before.word).rarity > 0.3
             ):
@@ -44,14 +49,19 @@ class Segment(NamedTuple):
 
 
 def segments(article: Article, argument: Stretch) -> Iterator[Segment]:
+    if remains := _REMAINS.match(article.lower, *argument):
+        argument = Stretch(remains.end(), argument.end)
     tokens = tokens_in(article, argument)[:_LONGEST]
     own: list[Token] = []
-    joint, is_over, depth = "", False, 0
+    joint, depth, follows_place = "", 0, False
+    rest = ""  # The first word after the item's own phrase.
     for number, token in enumerate(tokens):
         word = token.word
         following = tokens[number + 1] if number + 1 < len(tokens) else None
         depth += (word in ("(", "[")) - (word in (")", "]"))
-        if not own and joint and (word in _DESCRIBING or _opens_a_clause(token, following)):
+        if not own and (
+            (joint and word in _DESCRIBING) or _opens_a_clause(token, following, joint)
+        ):
             break
         if (
             not own
@@ -60,32 +70,35 @@ def segments(article: Article, argument: Stretch) -> Iterator[Segment]:
         ):
             joint = word if word in _SEPARATES else joint
         elif depth or word in (")", "]"):
-            own += [token] * (bool(own) and not is_over)
+            own += [token] * (bool(own) and not rest)
         elif word in _ENDS_ALL and not (
             word == "." and own and len(own[-1].word) < 5 and following
         ):
             break
         elif word in _SEPARATES and not _joins_one_phrase(own, token, following):
-            yield from _finished(own, joint)
-            own, joint, is_over = [], word, False
+            yield from _finished(own, joint, follows_place)
+            follows_place = rest in _LOCATING or (follows_place and word == ",")
+            own, joint, rest = [], word, ""
         elif own and _ends_phrase(own, token, following):
-            is_over = True
-        elif not is_over:
+            rest = rest if rest in _LOCATING else word
+        elif not rest:
             own.append(token)
-    yield from _finished(own, joint)
+    yield from _finished(own, joint, follows_place)
 
 
-def _finished(own: list[Token], joint: str) -> Iterator[Segment]:
+def _finished(own: list[Token], joint: str, follows_place: bool) -> Iterator[Segment]:
     while own and (own[-1].word in ("'s", "'", "’", ".", "of", "the") or _is_unopened(own)):
         own = own[:-1]
     if own and any(token.word[0].isalnum() for token in own):
-        yield Segment(own, joint)
+        yield Segment(own, joint, follows_place)
 
 
-def _opens_a_clause(token: Token, following: Token | None) -> bool:
-    """As "wounded" does in "killed five and wounded 110"."""
+def _opens_a_clause(token: Token, following: Token | None, joint: str) -> bool:
+    """As "wounded" does in "killed five and wounded 110", and "taken" in "taken to hospital"."""
+    if following is None or token.is_capital:
+        return False
     is_verb_form = is_verb(token) or (token.word.endswith("ing") and usage(token.word).noun < 0.2)
-    return is_verb_form and following is not None and not token.is_capital
+    return is_verb_form and bool(joint or following.word in PREPOSITIONS | DETERMINERS)
 
 
 def _is_unopened(own: list[Token]) -> bool:

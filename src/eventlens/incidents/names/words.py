@@ -48,14 +48,14 @@ TITLES = listed(
 ) | listed("mr mrs ms miss sir lord lady king queen prince princess father sister pope sheikh")
 ARMED = listed(
     """guerrilla guerrillas rebel rebels militant militants gunman gunmen terrorist terrorists
-    commando commandos insurgent insurgents attacker attackers assailant assailants kidnappers
-    murderers assassins hitmen extremists subversives paramilitaries bombers jihadists bandits
-    narcoterrorists killers"""
+    commando commandos commandoes insurgent insurgents attacker attackers assailant assailants
+    kidnappers murderers assassins hitmen extremists subversives paramilitaries bombers jihadists
+    bandits narcoterrorists killers"""
 )
 WEAPONS = listed(
     """shot shots round rounds bullet bullets bomb bombs rocket rockets missile missiles grenade
     grenades explosive explosives dynamite charge charges device devices mortars shells fire weapons
-    gun guns rifles vest casualties damage"""
+    gun guns rifles vest casualties damage mortar ied ieds"""
 )
 _PLURALS = listed("people police men women children personnel staff media troops youth cattle")
 

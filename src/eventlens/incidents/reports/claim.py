@@ -27,10 +27,12 @@ class Claim:
     is_definite: bool = False  # A noun for a known event, as in "the attack".
     is_another: bool = False  # The text sets it apart, as in "a second attack".
     is_old: bool = False  # Its date is long before the document's.
+    is_aside: bool = False  # It tells of no happening, as in "riot police".
     date: DateMention | None = None
     place: PlaceMention | None = None
     actors: list[Participant] = field(default_factory=list)
     targets: list[Participant] = field(default_factory=list)
+    causes: list[Stretch] = field(default_factory=list)  # Its actors as written: "a U.S. strike".
     toll: Toll | None = None
     rule: str = "first mention"  # Why it is in its group.
 
@@ -41,7 +43,7 @@ class Claim:
     @property
     def is_specific(self) -> bool:
         """Whether it tells of one particular happening."""
-        if self.toll or self.word in _GOES_ON:
+        if self.toll or self.is_aside or self.word in _GOES_ON:
             return bool(self.toll)
         if self.date or any(target.is_name for target in self.targets):
             return True

@@ -9,11 +9,14 @@ from eventlens.incidents.counts import Toll
 from eventlens.incidents.kinds import kind_of
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.aliases import is_place_name, is_state_name
-from eventlens.incidents.names.participants import Participant, Participants
-from eventlens.incidents.names.words import ARMED, AUXILIARIES, DETERMINERS, PRONOUNS
+from eventlens.incidents.names.participants import AS_WRITTEN, Participant, Participants
+from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, is_plural
+from eventlens.incidents.reports import clauses
 from eventlens.incidents.reports.claim import Claim
+from eventlens.incidents.reports.senses import is_aside
 from eventlens.incidents.reports.setting import Setting
-from eventlens.records import SLOTS, Event, is_fact
+from eventlens.incidents.reports.slots import Slots, is_a_force, modifies, no_slots, slots_of
+from eventlens.records import Event, is_fact
 from eventlens.text.phrases import PREPOSITIONS
 
 _ANOTHER = re.compile(
@@ -25,7 +28,6 @@ _ELSEWHERE = re.compile(
 )
 _AGAIN = re.compile(r"(?: \w+){0,3} again\b")
 _DEFINITE = re.compile(r"(?:\b(?:the|this|that|his|her|their)|['’]s) (?:(?!of |in )\S+ ){0,3}$")
-_LOCATING = re.compile(r"(?:in|near|through|across|outside|inside|during|along|around) ")
 _DOUBT = re.compile(
     r"\b(?:no|not|never|nobody|could|would|will|may|might|if|feared?|fears|den(?:y|ied|ies))\b|n't"
 )
@@ -37,9 +39,8 @@ _TYPE_OF_COUNT = {
     "displaced": "Displacement",
     "rescued": "Rescue",
 }
-_SUFFERED = "die", "died", "dies", "perished", "drowned", "drown", "drowns"
 _HARMFUL = "violence", "harm"
-_Slots = dict[str, list[Stretch]]
+_OF_THE_LIVING = "killed", "injured", "missing", "arrested", "infected"
 
 
 class ClaimReader:
@@ -50,8 +51,10 @@ class ClaimReader:
         """In the order of the text."""
         claims = [c for c in map(self._begun, events) if not self._setting.is_in_a_date(c.trigger)]
         nouns = {claim.trigger.end for claim in claims if claim.is_noun}
+        starts = {claim.trigger.start for claim in claims}
         for claim in claims:
             self._fill(claim, nouns)
+            claim.is_aside = is_aside(self._article, claim, starts)
         if any(kind_of(claim.type) not in ("minor", "peaceful") for claim in claims):
             claims += self._of_counts({at for claim in claims for at in range(*claim.trigger)})
         return sorted(claims, key=lambda claim: (claim.trigger, claim.type))
@@ -74,17 +77,17 @@ class ClaimReader:
 
     def _fill(self, claim: Claim, nouns: set[int]) -> None:
         """`nouns` has the end of each noun that is a trigger. "The blast" is no participant."""
-        slots, is_harmful = self._slots(claim), kind_of(claim.type) in _HARMFUL
-        for slot, own in (("target", claim.targets), ("actor", claim.actors)):
-            for argument in slots[slot]:
-                found = self._participants(argument, acting=slot == "actor")
-                if self._modifies(claim, argument):
-                    found = [p for p in found if p.is_name or (slot == "actor" and _is_a_force(p))]
-                if is_harmful:
-                    found = [
-                        p for p in found if p.head.end not in nouns or p.is_person or _is_a_force(p)
-                    ]
-                own += found
+        slots, is_harmful = slots_of(self._article, claim), kind_of(claim.type) in _HARMFUL
+        counted = counts.kind_counted(claim.word, claim.type)
+        for slot, own, in_clause, rule in (
+            ("target", claim.targets, clauses.sufferer, "subject of the passive"),
+            ("actor", claim.actors, clauses.agent, 'after "by"'),
+        ):
+            own += (p for span in slots[slot] for p in self._taking_part(claim, slot, span, nouns))
+            if is_harmful and not own and (span := in_clause(self._article, claim)):
+                slots[slot].append(span)
+                found = self._taking_part(claim, slot, span, nouns)
+                own += (p._replace(rule=rule) if p.rule == AS_WRITTEN else p for p in found)
         suffering = {target.span for target in claim.targets}
         claim.actors[:] = [
             actor
@@ -92,47 +95,33 @@ class ClaimReader:
             if actor.span not in suffering
             and not (is_harmful and is_place_name(actor.name) and not is_state_name(actor.name))
         ]
+        claim.causes = slots["actor"]
         self._set(claim, slots)
-        if kind := counts.kind_counted(claim.word, claim.type):
-            phrases = [*slots["target"], *(slots["actor"] if kind == "displaced" else ())]
-            tolls = (counts.toll_of(self._article, kind, phrase) for phrase in phrases)
-            claim.toll = next(filter(None, tolls), None) or self._toll_near(kind, claim.trigger)
+        if counted:
+            phrases = [*slots["target"], *(slots["actor"] if counted == "displaced" else ())]
+            tolls = (counts.toll_of(self._article, counted, phrase) for phrase in phrases)
+            claim.toll = next(filter(None, tolls), None) or self._toll_near(counted, claim.trigger)
 
-    def _slots(self, claim: Claim) -> _Slots:
-        """In "the Brussels bombings" the name is a place, and in "a U.S. strike" an actor."""
-        assert claim.event is not None
-        article, slots = self._article, _Slots({slot: [] for slot in SLOTS})
-        for argument in claim.event.arguments:
-            span, slot = (
-                Stretch(*article.clean.to_clean(argument.start, argument.end)),
-                argument.slot,
-            )
-            if slot not in slots or span.holds(*claim.trigger):
-                continue
-            if slot == "target" and _LOCATING.match(article.lower, span.start):
-                slot = "place"
-            elif slot == "actor" and claim.word in _SUFFERED and span.end <= claim.trigger.start:
-                slot = "target"
-            elif self._names_a_place(claim, span):
-                is_actor = slot != "place" and is_state_name(article.text[span.start : span.end])
-                slot = "actor" if is_actor else "place"
-            slots[slot].append(span)
-        return slots
+    def _taking_part(
+        self, claim: Claim, slot: str, argument: Stretch, nouns: set[int]
+    ) -> list[Participant]:
+        found = self._participants(argument, acting=slot == "actor")
+        if modifies(self._article, claim, argument):
+            found = [p for p in found if p.is_name or (slot == "actor" and is_a_force(p.name))]
+        if kind_of(claim.type) in _HARMFUL:
+            found = [
+                p for p in found if p.head.end not in nouns or p.is_person or is_a_force(p.name)
+            ]
+        if slot == "target" and counts.kind_counted(claim.word, claim.type) in _OF_THE_LIVING:
+            found = list(filter(self._may_be_alive, found))
+        return found
 
-    def _names_a_place(self, claim: Claim, argument: Stretch) -> bool:
-        modifies = kind_of(claim.type) == "violence" and self._modifies(claim, argument)
-        return modifies and is_place_name(self._article.text[argument.start : argument.end])
-
-    def _modifies(self, claim: Claim, argument: Stretch) -> bool:
-        """As "bomb" does in "bomb attack", and "case" in "murder case"."""
-        if not claim.is_noun or 1 not in (
-            claim.trigger.start - argument.end,
-            argument.start - claim.trigger.end,
-        ):
-            return False
-        words = self._article.lower[argument.start : argument.end].split() or [""]
-        is_bare = words[0] not in PREPOSITIONS and words[0] not in PRONOUNS and len(words) < 3
-        return is_bare and not words[-1].endswith(("'s", "’s", "'"))
+    def _may_be_alive(self, participant: Participant) -> bool:
+        head = self._article.lower[slice(*participant.head)]
+        if participant.is_name:
+            return participant.is_person or is_plural(head) or not is_place_name(participant.name)
+        use = usage(head)
+        return use.person > 0.15 or max(use.location, use.event, use.thing) < 0.4
 
     def _of_counts(self, taken: set[int]) -> Iterator[Claim]:
         article = self._article
@@ -146,10 +135,10 @@ class ClaimReader:
                 claim = Claim(None, _TYPE_OF_COUNT[kind], trigger, outcome[0], sentence, toll=toll)
                 if kind in ("killed", "injured"):
                     claim.targets = self._participants(toll.span, acting=False)
-                self._set(claim, {slot: [] for slot in SLOTS})
+                self._set(claim, no_slots())
                 yield claim
 
-    def _set(self, claim: Claim, slots: _Slots) -> None:
+    def _set(self, claim: Claim, slots: Slots) -> None:
         setting = self._setting
         claim.date = setting.date_of(claim, slots["time"], [*slots["actor"], *slots["target"]])
         claim.is_old = claim.date is not None and setting.is_old(claim.date)
@@ -158,11 +147,6 @@ class ClaimReader:
     def _toll_near(self, kind: str, trigger: Stretch) -> Toll | None:
         phrase = counts.counted_near(self._article, trigger)
         return phrase and counts.toll_of(self._article, kind, phrase)
-
-
-def _is_a_force(participant: Participant) -> bool:
-    word = participant.name.lower().rpartition(" ")[2]
-    return word in ARMED or usage(word).organization > 0.4
 
 
 def _is_noun(word: str, before: list[str]) -> bool:

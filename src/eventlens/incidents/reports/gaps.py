@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from eventlens.incidents.article import Article
 from eventlens.incidents.dates.expressions import DateMention
 from eventlens.incidents.kinds import kind_of
 from eventlens.incidents.names.blame import armed, blamed, identified
-from eventlens.incidents.names.participants import Participants
+from eventlens.incidents.names.participants import Participant, Participants
 from eventlens.incidents.reports.grouping import Group
 from eventlens.incidents.reports.setting import Setting
 
@@ -20,6 +21,11 @@ _TELLS_WHEN = re.compile(
     r"carried out)\b"
 )
 _GOES_ON = re.compile(r"\b(?:also|then|later|afterwards?|the same|simultaneously|minutes|hours)\b")
+_OF_SEVERAL = re.compile(
+    r"\b(?:the|these|both) (?:\w+ )?"
+    r"(?:attacks|bombings|blasts|explosions|bombs|killings|murders|actions|acts)\b"
+)
+_HARMFUL = "violence", "harm"
 _REFERS_FROM = 4  # Sentences after a mention, within which "the incident" means it.
 _MOST_READ = 60
 _STORY = 3
@@ -51,7 +57,7 @@ class Gaps:
             if group.is_vague:
                 continue
             own = _sentences(group)
-            if any(kind_of(name) in ("violence", "harm") for name in group.types):
+            if any(kind_of(name) in _HARMFUL for name in group.types):
                 self._add_participants(group, own)
             about = [] if group.date and group.place else list(self._about_the_same(group, own))
             group.date = group.date or next(self._dates(group, about, previous), None)
@@ -84,7 +90,9 @@ class Gaps:
         for number in [*(n for n in own if self._speaking[n] == 1), *following]:
             first.actors += blamed(article, article.sentences[number], self._participants)
             first.targets += identified(article, article.sentences[number], self._participants)
-        if not any(claim.actors for claim in group.compared):
+        if first.is_fact and not first.is_old and not _has_actor(group):
+            first.actors += self._blamed_for_several[:1]
+        if not _has_actor(group):
             beside = sorted({n + step for n in own for step in (1, -1) if self._is_free(n + step)})
             found = (
                 p
@@ -93,6 +101,16 @@ class Gaps:
             )
             suffering = [target for claim in group.compared for target in claim.targets]
             first.actors += islice((p for p in found if not any(map(p.is_like, suffering))), 1)
+
+    @cached_property
+    def _blamed_for_several(self) -> list[Participant]:
+        """Whoever claims "the attacks" claims each of them."""
+        return [
+            participant._replace(rule=f"{participant.rule}, for several incidents")
+            for sentence in self._article.sentences[:_MOST_READ]
+            if _OF_SEVERAL.search(self._article.lower, *sentence)
+            for participant in blamed(self._article, sentence, self._participants)
+        ]
 
     def _about_the_same(self, group: Group, own: list[int]) -> Iterator[int]:
         """Sentences near it that say when "it happened", or that share its target."""
@@ -121,7 +139,11 @@ class Gaps:
                     if date.start not in self._taken and not self._setting.is_attribute(date):
                         yield date._replace(rule=f"{date.rule}, {why}")
 
-        yield from dates_in(about, _NEIGHBOUR)
+        # A sentence on the same person may be from any part of their life.
+        for date in dates_in(about, _NEIGHBOUR):
+            sentence = self._article.around(date.start, date.end)
+            if not self._setting.is_old(date) or _TELLS_WHEN.search(self._article.lower, *sentence):
+                yield date
         verbs = [claim.sentence for claim in group.compared if claim.event and not claim.is_noun]
         alone = [number for number in verbs if self._speaking[number] == 1]
         yield from (date for date in dates_in(alone, "same sentence") if date.period.days == 1)
@@ -142,6 +164,10 @@ class Gaps:
                 and (is_theirs or (goes_on and not apart))
             ):
                 yield previous.date._replace(rule=f"{previous.date.rule}, deed before it")
+
+
+def _has_actor(group: Group) -> bool:
+    return any(claim.actors for claim in group.compared)
 
 
 def _sentences(group: Group) -> list[int]:

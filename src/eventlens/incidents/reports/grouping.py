@@ -19,6 +19,7 @@ _RECENT = 25  # Groups, and claims of a group, that a claim is compared with.
 _SAME_TOWN, _SAME_DISASTER = 20, 500  # Kilometres.
 # Sentences within which a claim joins a group with which it shares nothing: any, and "the attack".
 _NEAR, _FAR_BACK = 3, 40
+_CAUSED = 20.0  # The fit of "kills" to "an airstrike", which is above any other.
 
 
 @dataclass(slots=True)
@@ -27,6 +28,11 @@ class Group:
     types: set[str] = field(default_factory=set)
     date: DateMention | None = None
     place: PlaceMention | None = None
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Group":
+        (group := cls()).add(claim)
+        return group
 
     def add(self, claim: Claim) -> None:
         self.claims.append(claim)
@@ -76,18 +82,20 @@ def group_claims(claims: Iterable[Claim], *, consequences: bool = True) -> list[
     """Without `consequences`, an attack and the deaths that it caused stay apart."""
     groups: list[Group] = []
     waiting: list[Claim] = []
+    asides: list[Group] = []
     for claim in claims:
-        if claim.event is None:  # It may come before its cause, and makes no group by itself.
+        if claim.is_aside:
+            asides.append(Group.of(claim))
+        elif claim.event is None:  # It may come before its cause, and makes no group by itself.
             waiting += [claim] * consequences
         elif not _joins(claim, groups[:1] + groups[max(1, len(groups) - _RECENT) :], consequences):
-            groups.append(Group())
-            groups[-1].add(claim)
+            groups.append(Group.of(claim))
     groups, at = _rejoined(groups, consequences), 0
     for claim in waiting:
         while at < len(groups) and groups[at].claims[0].sentence <= claim.sentence + 1:
             at += 1
         _joins(claim, groups[:1] + groups[max(1, at - _RECENT) : at], consequences)
-    return groups
+    return groups + asides
 
 
 def _rejoined(groups: Sequence[Group], consequences: bool) -> list[Group]:
@@ -152,6 +160,10 @@ def _fit(claim: Claim, group: Group, consequences: bool) -> tuple[float, str] | 
         return None
     if claim.is_another and claim.is_noun:
         return None
+    if is_consequence(claim.type) and any(
+        cause.holds(*other.trigger) for cause in claim.causes for other in others
+    ):
+        return _CAUSED, "consequence, its cause is the event"
     has_target = _has_target_of(claim, others)
     if _differs_in_setting(claim, group, has_target) or _differs_in_names(claim, others):
         return None

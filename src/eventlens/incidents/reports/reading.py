@@ -2,19 +2,15 @@
 
 import datetime
 import hashlib
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.counts import Toll
 from eventlens.incidents.dateline import read_dateline
-from eventlens.incidents.kinds import is_fight
-from eventlens.incidents.names.aliases import name_key
 from eventlens.incidents.names.participants import Participant, Participants
-from eventlens.incidents.numbers import NUMBER
 from eventlens.incidents.records import Evidence, Mention, SourceDocument
 from eventlens.incidents.reports.claim import Claim
 from eventlens.incidents.reports.claims import ClaimReader
@@ -23,6 +19,7 @@ from eventlens.incidents.reports.grouping import Group, group_claims
 from eventlens.incidents.reports.profiles import stem, weighted
 from eventlens.incidents.reports.report import Counted, Named, Profile, Report, short_fields
 from eventlens.incidents.reports.setting import Setting
+from eventlens.incidents.reports.sides import sides
 from eventlens.records import Document
 
 _NEAR = 45  # Characters on each side of a trigger.
@@ -56,8 +53,6 @@ class DocumentReader:
 
     def report(self, group: Group) -> Report:
         events = [claim for claim in group.claims if claim.event]
-        is_one_sided = any(claim.actors and not is_fight(claim.type) for claim in group.compared)
-        causes = [claim for claim in group.compared if not (is_one_sided and is_fight(claim.type))]
 
         def evidence(span: Stretch, rule: str, value: Any, claim: Claim | None = None) -> Evidence:
             nearest = min(
@@ -71,24 +66,18 @@ class DocumentReader:
                 mention=events.index(nearest),
             )
 
-        def named(slot: str) -> list[Named]:
-            found: dict[str, Named] = {}
-            for claim in causes:
-                for p in getattr(claim, slot):
-                    if _adds_nothing(p, found.values(), group):
-                        continue
-                    if (key := name_key(p.name)) not in found:
-                        found[key] = Named(
-                            evidence(p.span, p.rule, p.name, claim), p.is_name, p.is_person, p.terms
-                        )
-            return list(found.values())
+        def named(side: list[tuple[Participant, Claim]]) -> list[Named]:
+            return [
+                Named(evidence(p.span, p.rule, p.name, claim), p.is_name, p.is_person, p.terms)
+                for p, claim in side
+            ]
 
         date, place = group.date, group.place
         tolls = [
             Counted(toll.kind, evidence(toll.span, rule, toll.number), toll.is_part)
             for toll, rule in _tolls(group.compared)
         ]
-        actors, targets = named("actors"), named("targets")
+        actors, targets = map(named, sides(group))
         return Report(
             f"{self._digest}{events[0].trigger.start:09d}",
             self._source,
@@ -176,17 +165,6 @@ def located(article: Article, name: Any, span: Stretch) -> dict[str, Any]:
         "sentence": article.written[sentence.start : sentence.end],
         "within": (span.start - sentence.start, span.end - sentence.start),
     }
-
-
-def _adds_nothing(participant: Participant, earlier: Collection[Named], group: Group) -> bool:
-    """After another participant: a bare number, or the place where it happened."""
-    name = participant.name.lower()
-    is_the_place = group.place is not None and participant.span.holds(
-        group.place.start, group.place.end
-    )
-    return bool(earlier) and (
-        bool(re.fullmatch(NUMBER, name)) or (is_the_place and participant.is_name)
-    )
 
 
 def _tolls(claims: list[Claim]) -> Iterator[tuple[Toll, str]]:

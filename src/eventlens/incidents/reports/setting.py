@@ -39,6 +39,7 @@ _LOCATES = re.compile(
     r"strikes?|struck|hits?) "
     r"(?:(?!(?:and|with|by|from|to|against|for|that|who)\b)[\w'.-]+ ){0,6}$"
 )
+_LEADS_TO_A_YEAR = re.compile(r"\b(?:in|during|throughout|around|early|late|mid|from|end of)[ -]$")
 _OLD = 200  # Days.
 _DETERMINED = re.compile(r"(?:\b(?:the|an?|his|her|its|their)|['’]s) $")
 _A_NOUN = re.compile(r" (?!(?:in|at|on|by|and|when|after|that|to|as|with|was|were|of|for)\b)[a-z]")
@@ -95,6 +96,7 @@ class Setting:
                 )
             )
             and not _SPOKEN_AFTER.match(article.lower, date.end)
+            and not self._is_a_stray_year(date)
         ]
 
     def is_old(self, date: DateMention) -> bool:
@@ -157,6 +159,12 @@ class Setting:
         return (
             is_led and bool(_A_NOUN.match(self._article.lower, date.end))
         ) or self._article.lower.startswith(("'s", "’s"), date.end)
+
+    def _is_a_stray_year(self, date: DateMention) -> bool:
+        """As in "the Act of 1867", "2012 candidate" and "1720 had been discharged"."""
+        is_bare = date.end - date.start == 4 and date.period.days > 300
+        is_led = _LEADS_TO_A_YEAR.search(self._article.before(date.start, 20))
+        return is_bare and not is_led and not self.is_attribute(date)
 
     def _is_of(self, claim: Claim, date: DateMention, participants: Sequence[Stretch]) -> bool:
         text, trigger = self._article.lower, claim.trigger
