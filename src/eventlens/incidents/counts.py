@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eventlens.incidents.article import Article, Stretch
+from eventlens.incidents.article import LETTERS, Article, Stretch
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.segments import Segment, segments
-from eventlens.incidents.names.words import is_plural, listed
+from eventlens.incidents.names.words import WEAPONS, is_plural, listed
 from eventlens.incidents.numbers import NUMBER, value_of
 
 _WORDS = {
@@ -43,7 +43,7 @@ _NO_COUNT = (
     r"quarters?|[ap]\.?m)\b)"
 )
 _BEFORE = re.compile(
-    rf"(?<![\w$£€.,:-])(?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT}"
+    rf"(?<![\w$£€.,:-])(?<!\bof )(?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT}"
     r"(?: (?!(?:and|when|after|that|who|in|on|at|as|to|was|were|are|is|have|has|"
     r"had)\b)[\w.'-]+){0,4}?)"
     r"(?:, [^,]{3,60},)?(?: (?:were|was|are|is|have|has|had|been|being|left|found|shot|still|"
@@ -59,6 +59,7 @@ _FIRST_ITEM = re.compile(
     rf"(?:^|\b(?:left|leaves?|leaving) )"
     rf"(?P<item>{ROUGHLY}{NUMBER} (?:[\w-]+ ){{0,2}}[a-z]+(?:s|men|people) and )$"
 )
+_NAME_BEFORE = re.compile(r"\b[A-Z][a-z]+,? $")
 _STATISTIC = re.compile(
     r"\b(?:annually|(?:each|every|per|a) year\b(?! ago| later| after)|per \d|on average|statistics)"
 )
@@ -95,11 +96,20 @@ def counted_near(article: Article, outcome: Stretch) -> Stretch | None:
     if (
         after
         and not is_passive
-        and text[outcome.start : outcome.end] not in ("dead", "died", "lives")
+        and text[outcome.start : outcome.end] not in ("dead", "died", "lives", "missing")
     ):
         return Stretch(after.start("who"), min(sentence.end, after.end() + 70))
-    is_some_of_them = before and before["who"].endswith((" of the", " of those"))
-    return Stretch(*before.span("who")) if before and not is_some_of_them else None
+    return Stretch(*before.span("who")) if before and _is_a_toll(article, before) else None
+
+
+def _is_a_toll(article: Article, counted: re.Match[str]) -> bool:
+    """Not in "six of the dead", "Ortiz, 35, was killed" or "on Interstate 75"."""
+    who, start = counted["who"], counted.start()
+    if who.endswith((" of the", " of those")):
+        return False
+    follows_name = _NAME_BEFORE.search(article.text, max(0, start - 25), start)
+    has_people = any(w in _ANYBODY or usage(w).person > 0.25 for w in LETTERS.findall(who))
+    return has_people or not (follows_name and who[0].isdigit())
 
 
 def toll_of(article: Article, kind: str, phrase: Stretch) -> Toll | None:
@@ -137,6 +147,7 @@ def _numbers(article: Article, kind: str, phrase: Stretch) -> Iterator[tuple[int
         if match := _LEADING.match(text):
             is_bare = match.end() == len(text) or text[match.end() :].startswith(" of")
             is_people = is_bare or head.word in _ANYBODY or use.person + use.organization > 0.12
+            is_people = is_people and head.word not in WEAPONS
             is_year = (
                 is_bare
                 and re.fullmatch(r"(?:the )?(?:19|20)\d\d", text)

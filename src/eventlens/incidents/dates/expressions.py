@@ -50,6 +50,7 @@ _AFTER_A_NUMBER = re.compile(
     r"police|staff"
     r"|year|\w*children|women|\+)"
 )
+_BORN = "born ", "born on ", "born in "
 _NOWADAYS = re.compile(r"\b(?:still|known|is|are|usa)\b(?: \w+){0,3} $")
 _FOLLOWING_WORD = re.compile(r" ([a-z]+)")
 _CLOCK = re.compile(
@@ -61,10 +62,16 @@ _RECENT = (
 
 
 class DateMention(NamedTuple):
+    """It `is_inferred` for an event of which it is no argument."""
+
     start: int
     end: int
     period: Period
     rule: str
+    is_inferred: bool = False
+
+    def inferred(self, why: str) -> "DateMention":
+        return self._replace(rule=f"{self.rule}, {why}", is_inferred=True)
 
 
 class _Context(NamedTuple):
@@ -90,6 +97,8 @@ class _Context(NamedTuple):
         earlier, article = self.earlier, self.article
         if earlier is None or earlier.rule == DOCUMENT_DATE or parts.get("step"):
             return None
+        if earlier.period.days > 366 or article.before(earlier.start).endswith(_BORN):
+            return None  # Neither a decade nor a birth sets the year of what follows.
         apart = article.number_at(match.start()) - article.number_at(earlier.start)
         is_history = self.today is None or (
             self.today.year - earlier.period.first.year > 1 and apart <= (earlier.period.days < 40)

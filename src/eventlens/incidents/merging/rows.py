@@ -1,23 +1,19 @@
 """One incident's row, from all of its reports."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from msgspec.structs import replace
 
 from eventlens.incidents.counts import KINDS
 from eventlens.incidents.kinds import is_consequence, is_general, is_injury
-from eventlens.incidents.names.aliases import name_key
+from eventlens.incidents.merging.cast import cast
+from eventlens.incidents.merging.consensus import agreed_date, agreed_place, is_wild
 from eventlens.incidents.names.corpus import CorpusNames
-from eventlens.incidents.names.words import ARMED
 from eventlens.incidents.records import Evidence, Incident, Mention
-from eventlens.incidents.reports.report import Named, Report
-
-_Moved = Callable[[Report, Evidence], Evidence]
-_ANYBODY = ("group", "people", "person", "persons", "men", "terrorist", "victim", "victims")
-_COMPARED = 40  # Participants that a further one is compared with.
+from eventlens.incidents.reports.report import Report
 
 
 def incident_of(
@@ -36,14 +32,9 @@ def incident_of(
         return replace(evidence, mention=starts[id(report)] + evidence.mention)
 
     dated = [r for r in reports if r.date]
-    days = Counter(str(r.date.value) for r in dated if r.date)
-    date = min(days, key=lambda day: (-len(day), -days[day], day), default=None)
-    places = Counter(r.profile.place for r in reports if r.profile.place)
-    place = min(
-        places, key=lambda p: (p.latitude is None, p.kind, -places[p], p.name), default=None
-    )
-    actors = _participants([(r, named) for r in reports for named in r.actors], names, moved)
-    targets = _participants([(r, named) for r in reports for named in r.targets], names, moved)
+    date = agreed_date((str(r.date.value), r.profile.is_date_sure) for r in dated if r.date)
+    place = agreed_place(r.profile.place for r in reports if r.profile.place)
+    actors, targets = cast(reports, names, moved)
     evidence = {
         "date": [moved(r, r.date) for r in dated if r.date and r.date.value == date],
         "place": [moved(r, r.place) for r in reports if r.place and r.profile.place == place],
@@ -52,11 +43,7 @@ def incident_of(
     }
     counts, disputed = {}, {}
     for kind in KINDS if any(report.tolls for report in reports) else ():
-        given = [(r, toll) for r in reports for toll in r.tolls if toll.kind == kind]
-        largest = max((toll.evidence.value for _, toll in given), default=0)
-        if tolls := [
-            (r, t.evidence) for r, t in given if not t.is_part or t.evidence.value == largest
-        ]:
+        if tolls := _tolls(reports, kind):
             # A toll is revised as days pass, so the latest document's stands.
             counts[kind] = max((r.source.date or "", toll.value) for r, toll in tolls)[1]
             evidence[kind] = [moved(*pair) for pair in tolls]
@@ -85,6 +72,21 @@ def incident_of(
     )
 
 
+def _tolls(reports: Sequence[Report], kind: str) -> list[tuple[Report, Evidence]]:
+    """Those of the whole incident. The reports are in the order of their dates."""
+    given = [(r, toll) for r in reports for toll in r.tolls if toll.kind == kind]
+    numbers = [toll.evidence.value for _, toll in given]
+    days = [r.source.date or "" for r, _ in given]
+    latest = max(days, default="") if len(set(days)) > 1 else None
+    given = [
+        (r, toll)
+        for r, toll in given
+        if not is_wild(toll.evidence.value, numbers, is_latest=r.source.date == latest)
+    ]
+    largest = max((toll.evidence.value for _, toll in given), default=0)
+    return [(r, t.evidence) for r, t in given if not t.is_part or t.evidence.value == largest]
+
+
 def _type_of(mentions: Sequence[Mention]) -> str:
     """The cause before its consequences, and an exact type before a general one."""
     weights: dict[str, float] = defaultdict(float)
@@ -93,38 +95,3 @@ def _type_of(mentions: Sequence[Mention]) -> str:
     return min(
         weights, key=lambda name: (is_consequence(name), is_injury(name), -weights[name], name)
     )
-
-
-def _is_bare(description: str, has_name: bool) -> bool:
-    """ "The group" adds nothing to any other participant, nor "rebels" to a name."""
-    return description.lower() in _ANYBODY or (has_name and description.lower() in ARMED)
-
-
-def _participants(
-    found: Sequence[tuple[Report, Named]], names: CorpusNames, moved: _Moved
-) -> dict[str, list[Evidence]]:
-    """Names come first. "Policemen" after "three policemen" adds evidence, and no participant."""
-    cells: dict[str, list[Evidence]] = {}
-    terms: dict[str, tuple[frozenset[str], bool]] = {}
-    by_key: dict[str, str] = {}
-    has_name = any(named.is_name for _, named in found)
-    for report, named in sorted(
-        found, key=lambda pair: (not pair[1].is_name, -len(pair[1].terms) * pair[1].is_name)
-    ):
-        evidence = moved(report, named.evidence)
-        name, rule = str(evidence.value), evidence.rule
-        if (known := names(name)) and (named.is_name or known[1] == "acronym") and known[0] != name:
-            name, rule = known[0], f"{rule}, {known[1]} in the corpus"
-        same = (
-            other
-            for other, (own, is_name) in terms.items()
-            if named.terms <= own
-            or (not (is_name or named.is_name) and not named.terms.isdisjoint(own))
-        )
-        if cells and not named.is_name and _is_bare(name, has_name):
-            continue
-        name = by_key.setdefault(name_key(name), next(same, name))
-        if len(terms) < _COMPARED:
-            terms.setdefault(name, (named.terms, named.is_name))
-        cells.setdefault(name, []).append(replace(evidence, value=name, rule=rule))
-    return cells

@@ -96,11 +96,11 @@ class ClaimReader:
             and not (is_harmful and is_place_name(actor.name) and not is_state_name(actor.name))
         ]
         claim.causes = slots["actor"]
-        self._set(claim, slots)
         if counted:
             phrases = [*slots["target"], *(slots["actor"] if counted == "displaced" else ())]
             tolls = (counts.toll_of(self._article, counted, phrase) for phrase in phrases)
             claim.toll = next(filter(None, tolls), None) or self._toll_near(counted, claim.trigger)
+        self._set(claim, slots)
 
     def _taking_part(
         self, claim: Claim, slot: str, argument: Stretch, nouns: set[int]

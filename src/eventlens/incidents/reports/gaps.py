@@ -137,14 +137,18 @@ class Gaps:
             for number in numbers:
                 for date in self._setting.dates_in(number, is_fact=first.is_fact):
                     if date.start not in self._taken and not self._setting.is_attribute(date):
-                        yield date._replace(rule=f"{date.rule}, {why}")
+                        yield date.inferred(why)
 
         # A sentence on the same person may be from any part of their life.
         for date in dates_in(about, _NEIGHBOUR):
             sentence = self._article.around(date.start, date.end)
             if not self._setting.is_old(date) or _TELLS_WHEN.search(self._article.lower, *sentence):
                 yield date
-        verbs = [claim.sentence for claim in group.compared if claim.event and not claim.is_noun]
+        verbs = [
+            claim.sentence
+            for claim in group.compared
+            if claim.event and not (claim.is_noun or self._setting.is_in_the_aftermath(claim))
+        ]
         alone = [number for number in verbs if self._speaking[number] == 1]
         yield from (date for date in dates_in(alone, "same sentence") if date.period.days == 1)
         if self._is_the_story(group):
@@ -163,7 +167,7 @@ class Gaps:
                 and previous.date.period.days == 1
                 and (is_theirs or (goes_on and not apart))
             ):
-                yield previous.date._replace(rule=f"{previous.date.rule}, deed before it")
+                yield previous.date.inferred("deed before it")
 
 
 def _has_actor(group: Group) -> bool:

@@ -124,6 +124,7 @@ class DocumentReader:
             tuple(word for word, _ in triggers.most_common(3)),
             frozenset(map(stem, triggers)),
             group.date and group.date.period,
+            group.date is not None and not group.date.is_inferred,
             group.place and group.place.entry,
             frozenset().union(*(actor.terms for actor in actors)),
             frozenset().union(*(target.terms for target in targets)),

@@ -37,6 +37,7 @@ class Profile(msgspec.Struct, array_like=True, gc=False):
     triggers: tuple[str, ...]  # The commonest few.
     stems: frozenset[str]
     period: Period | None
+    is_date_sure: bool  # The date is an argument of its event, and not just near it.
     place: Entry | None
     actors: frozenset[str]
     targets: frozenset[str]

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Collection
 
-from eventlens.incidents.article import Article
+from eventlens.incidents.article import LETTERS, Article
 from eventlens.incidents.kinds import is_physical, is_territorial, kind_of
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.participants import Participant
-from eventlens.incidents.names.words import is_plural
+from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, WEAPONS, is_plural
 from eventlens.incidents.reports.claim import Claim
 from eventlens.text.phrases import is_content
 
 _NEXT_WORD = re.compile(r" ([^\W\d_]+)\b(?![-'’])")
 _LAST_WORD = re.compile(r"([^\W\d_]+) $")
+_AIMED = re.compile(r" (?:\w+ )?(?:at|on (?![a-z]+day)|upon|into|back|towards?)\b")
+_ARMS = WEAPONS | {"weapon", "pistol", "rifle", "shotgun", "handgun", "gas", "artillery", "shell"}
+_NEAR = 4  # Words.
 
 
 def is_aside(article: Article, claim: Claim, triggers: Collection[int]) -> bool:
@@ -23,6 +26,7 @@ def is_aside(article: Article, claim: Claim, triggers: Collection[int]) -> bool:
         _is_in_a_name(article, claim)
         or _is_a_person(claim)
         or _describes_a_thing(article, claim, triggers)
+        or _is_a_dismissal(article, claim)
         or _is_figurative(claim)
     )
 
@@ -61,6 +65,20 @@ def _describes_a_thing(article: Article, claim: Claim, triggers: Collection[int]
     return is_noun and use.last > 0.25 and use.event < 0.35 and use.time < 0.3
 
 
+def _is_a_dismissal(article: Article, claim: Claim) -> bool:
+    """People are fired from jobs. Guns and shots are fired, and people are fired at."""
+    if claim.word != "fired" or kind_of(claim.type) != "violence":
+        return False
+    end = article.around(*claim.trigger).end
+    before = LETTERS.findall(article.before(claim.trigger.start))[-_NEAR:]
+    after = LETTERS.findall(article.lower, claim.trigger.end, end)[:_NEAR]
+    is_passive = bool(before) and before[-1] in AUXILIARIES | DETERMINERS
+    is_aimed = _AIMED.match(article.lower, claim.trigger.end)
+    has_object = bool(claim.targets) or after[:1] == ["from"]
+    near = before if is_passive else before + after
+    return (is_passive or has_object) and not is_aimed and _ARMS.isdisjoint(near)
+
+
 def _is_figurative(claim: Claim) -> bool:
     """Whether an act of force is done to nothing that force can reach."""
     if not claim.targets or claim.is_noun or not is_physical(claim.type):
@@ -71,9 +89,7 @@ def _is_figurative(claim: Claim) -> bool:
 def _can_be_reached(target: Participant, type_name: str) -> bool:
     if target.is_name:
         return True
-    uses = [
-        usage(word) for word in re.findall(r"[^\W\d_]+", target.name.lower()) if is_content(word)
-    ]
+    uses = [usage(word) for word in LETTERS.findall(target.name.lower()) if is_content(word)]
     if is_territorial(type_name):
         return any(use.location > 0.3 or use.place > 0.3 for use in uses)
     return not uses or any(u.person + u.organization + u.location + u.thing > 0.35 for u in uses)

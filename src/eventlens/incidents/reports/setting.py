@@ -9,6 +9,7 @@ from functools import cached_property
 from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.dateline import Dateline
 from eventlens.incidents.dates.expressions import DateMention, Dates
+from eventlens.incidents.kinds import is_physical, kind_of
 from eventlens.incidents.places.choosing import PlaceMention, choose_places
 from eventlens.incidents.places.entries import Kind
 from eventlens.incidents.places.finding import find_toponyms
@@ -23,7 +24,7 @@ _SPEAKS = re.compile(rf"\b{_SPEECH}\b")
 _SPOKEN_BEFORE = re.compile(rf"\b{_SPEECH}(?: (?!that\b)\w+){{0,3}} $")
 _SPOKEN_AFTER = re.compile(rf"(?:'s \w+)? {_SPEECH}\b")
 _A_BOUND = re.compile(
-    r"\b(?:since|until|till|by|before|after|for|to|than|born(?: \w+)?) (?:the |early |late )?$"
+    r"\b(?:since|until|till|by|before|after|for|to|than|born(?: \w+){0,5}) (?:the |early |late )?$"
 )
 _ANOTHER_CLAUSE = re.compile(
     r"\b(?:after|before|since|following|until|but|whereas|because|although)\b|;"
@@ -40,6 +41,10 @@ _LOCATES = re.compile(
     r"(?:(?!(?:and|with|by|from|to|against|for|that|who)\b)[\w'.-]+ ){0,6}$"
 )
 _LEADS_TO_A_YEAR = re.compile(r"\b(?:in|during|throughout|around|early|late|mid|from|end of)[ -]$")
+_AFTERMATH = re.compile(
+    r"\b(?:accused|charged|charges|convicted|sentenced|arraigned|indicted|acquitted|guilty|trial|"
+    r"jury|jurors|hearing|autopsy|funeral|vigil|anniversary)\b"
+)
 _OLD = 200  # Days.
 _DETERMINED = re.compile(r"(?:\b(?:the|an?|his|her|its|their)|['’]s) $")
 _A_NOUN = re.compile(r" (?!(?:in|at|on|by|and|when|after|that|to|as|with|was|were|of|for)\b)[a-z]")
@@ -77,8 +82,17 @@ class Setting:
                 if not _ANOTHER_CLAUSE.search(self._article.lower, argument.start, date.start):
                     return date
         near = [date for date in dates if self._is_of(claim, date, participants)]
+        if self.is_in_the_aftermath(claim):
+            near = [date for date in near if self.is_attribute(date) or self.is_old(date)]
+        if not near and len(dates) == 1 and self.is_old(dates[0]) and claim.sentence:
+            near = dates * (kind_of(claim.type) == "hazards" or claim.toll is not None)
         best = min(near, key=lambda date: abs(date.start - claim.trigger.start), default=None)
-        return best and best._replace(rule=f"{best.rule}, same sentence")
+        return best and best.inferred("same sentence")
+
+    def is_in_the_aftermath(self, claim: Claim) -> bool:
+        """Whether its sentence tells of a trial or a funeral, whose day is not its own."""
+        sentence = self._article.around(*claim.trigger)
+        return is_physical(claim.type) and bool(_AFTERMATH.search(self._article.lower, *sentence))
 
     def dates_in(self, sentence: int, *, is_fact: bool) -> list[DateMention]:
         """Those on which something may have happened: no deadline, nor the day of a statement."""
@@ -100,7 +114,9 @@ class Setting:
         ]
 
     def is_old(self, date: DateMention) -> bool:
-        return self._today is not None and (self._today - date.period.last).days > _OLD
+        if self._today is None:  # News names a year alone only when it is past.
+            return date.period.days > 300
+        return (self._today - date.period.last).days > _OLD
 
     def is_in_a_date(self, word: Stretch) -> bool:
         """In capitals, the model can take "19 MARCH" for a protest."""

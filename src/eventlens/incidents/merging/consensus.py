@@ -1,0 +1,60 @@
+"""What a row's cells hold where its sources differ: that on which enough of them agree."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import median_high
+
+from eventlens.incidents.places.entries import Entry
+from eventlens.incidents.records import Evidence
+from eventlens.incidents.reports.grouping import are_apart
+
+_MANY = 3  # Sources from which one of them alone is in doubt.
+_SHARE = 3  # A value needs a third of the support of the best.
+_WILD = 5  # Times the median toll.
+
+
+def agreed_date(dates: Iterable[tuple[str, bool]]) -> str | None:
+    """Of ISO dates, each with whether it is sure: the most exact one that has support."""
+    votes = Counter[str]()
+    for date, is_sure in dates:
+        votes[date] += 1 + is_sure
+    support = {day: sum(n for other, n in votes.items() if day.startswith(other)) for day in votes}
+    held = [day for day in votes if _SHARE * support[day] >= max(support.values())]
+    return min(held, key=lambda day: (-len(day), -support[day], day), default=None)
+
+
+def agreed_place(places: Iterable[Entry]) -> Entry | None:
+    """The most exact place that lies within the one that most sources name."""
+    votes = Counter(places)
+    mapped = [place for place in votes if place.latitude is not None] or list(votes)
+    if not mapped:
+        return None
+    first = min(mapped, key=lambda place: (-votes[place], place.kind, place.name))
+    held = (
+        place
+        for place in mapped
+        if not are_apart(place, first, is_wide=False)
+        and (votes[place] > 1 or votes[first] <= _MANY)
+    )
+    return min(held, key=lambda place: (place.kind, -votes[place], place.name))
+
+
+def is_wild(toll: int, tolls: Sequence[int], *, is_latest: bool) -> bool:
+    """Whether one source's toll is so far above the others' that it is of some other incident.
+
+    A toll can rise steeply from one day to the next, so the latest may be far above them.
+    """
+    if len(tolls) <= _MANY or _SHARE * tolls.count(toll) > len(tolls):
+        return False
+    return toll > _WILD * median_high(tolls) and not is_latest
+
+
+def support(evidence: Iterable[Evidence]) -> int:
+    return len({str(item.document) for item in evidence})
+
+
+def is_corroborated(own: int, best: int, *, is_name: bool) -> bool:
+    """Of a participant that `own` sources have, where the likeliest in its cell has `best`."""
+    if is_name:
+        return own > 1 or best <= _MANY
+    return best < _MANY or (own > 1 and _SHARE * own >= best)
