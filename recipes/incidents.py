@@ -14,7 +14,8 @@ from benchmarks.incidents.coreference import Key, given_mentions, reports_of
 from benchmarks.incidents.pronouns import pronouns_of
 from eventlens import Document
 from eventlens.incidents.article import Article
-from eventlens.incidents.merging.likeness import features, may_be_one
+from eventlens.incidents.merging.conflicts import may_be_one
+from eventlens.incidents.merging.likeness import features
 from eventlens.incidents.merging.store import Store
 from eventlens.incidents.names.pronouns import Pronouns
 from eventlens.incidents.weights import FILE

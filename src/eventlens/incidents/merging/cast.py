@@ -9,6 +9,7 @@ from eventlens.incidents.merging.consensus import is_corroborated, support
 from eventlens.incidents.names.aliases import name_key
 from eventlens.incidents.names.corpus import CorpusNames
 from eventlens.incidents.names.words import ARMED, is_plural
+from eventlens.incidents.places.entries import Kind
 from eventlens.incidents.records import Evidence
 from eventlens.incidents.reports.report import Named, Report
 
@@ -27,6 +28,10 @@ class _Entry(NamedTuple):
 def cast(reports: Sequence[Report], names: CorpusNames, moved: Moved) -> tuple[Cell, Cell]:
     actors = _entries(((r, named) for r in reports for named in r.actors), names, moved)
     targets = _entries(((r, named) for r in reports for named in r.targets), names, moved)
+    places = (report.profile.place for report in reports)
+    towns = {name_key(place.name) for place in places if place and place.kind != Kind.COUNTRY}
+    actors = {name: entry for name, entry in actors.items() if name_key(name) not in towns}
+    targets = {name: e for name, e in targets.items() if name_key(name) not in towns} or targets
     return _cell(actors, targets), _cell(targets, actors)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from statistics import fmean
 
-from eventlens.incidents.merging.likeness import are_set_apart, likeness, may_be_one
+from eventlens.incidents.merging.conflicts import are_set_apart, may_be_one
+from eventlens.incidents.merging.likeness import likeness
 from eventlens.incidents.merging.store import Store
 from eventlens.incidents.reports.report import Profile
 

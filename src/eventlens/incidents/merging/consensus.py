@@ -4,20 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import median_high
 
+from eventlens.incidents.dates.expressions import DOCUMENT_DATE
 from eventlens.incidents.places.entries import Entry
 from eventlens.incidents.records import Evidence
 from eventlens.incidents.reports.grouping import are_apart
+from eventlens.incidents.reports.report import Report
 
 _MANY = 3  # Sources from which one of them alone is in doubt.
 _SHARE = 3  # A value needs a third of the support of the best.
-_WILD = 5  # Times the median toll.
+_WILD, _WILD_IF_LATEST = 5, 200  # Times the median toll.
 
 
-def agreed_date(dates: Iterable[tuple[str, bool]]) -> str | None:
-    """Of ISO dates, each with whether it is sure: the most exact one that has support."""
+def agreed_date(reports: Sequence[Report]) -> str | None:
+    """The most exact date that has support. One that is an event's argument counts twice."""
+    dated = [(r.date, r.profile.is_date_sure) for r in reports if r.date]
+    if len(dated) == 1 and len(reports) > _MANY and not dated[0][0].rule.startswith(DOCUMENT_DATE):
+        return None  # Where news names no day, one source's date is of its background.
     votes = Counter[str]()
-    for date, is_sure in dates:
-        votes[date] += 1 + is_sure
+    for date, is_sure in dated:
+        votes[str(date.value)] += 1 + is_sure
     support = {day: sum(n for other, n in votes.items() if day.startswith(other)) for day in votes}
     held = [day for day in votes if _SHARE * support[day] >= max(support.values())]
     return min(held, key=lambda day: (-len(day), -support[day], day), default=None)
@@ -46,7 +51,7 @@ def is_wild(toll: int, tolls: Sequence[int], *, is_latest: bool) -> bool:
     """
     if len(tolls) <= _MANY or _SHARE * tolls.count(toll) > len(tolls):
         return False
-    return toll > _WILD * median_high(tolls) and not is_latest
+    return toll > (_WILD_IF_LATEST if is_latest else _WILD) * median_high(tolls)
 
 
 def support(evidence: Iterable[Evidence]) -> int:

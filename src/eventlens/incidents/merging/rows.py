@@ -31,12 +31,11 @@ def incident_of(
     def moved(report: Report, evidence: Evidence) -> Evidence:
         return replace(evidence, mention=starts[id(report)] + evidence.mention)
 
-    dated = [r for r in reports if r.date]
-    date = agreed_date((str(r.date.value), r.profile.is_date_sure) for r in dated if r.date)
+    date = agreed_date(reports)
     place = agreed_place(r.profile.place for r in reports if r.profile.place)
     actors, targets = cast(reports, names, moved)
     evidence = {
-        "date": [moved(r, r.date) for r in dated if r.date and r.date.value == date],
+        "date": [moved(r, r.date) for r in reports if r.date and r.date.value == date],
         "place": [moved(r, r.place) for r in reports if r.place and r.profile.place == place],
         "actor": [item for items in actors.values() for item in items],
         "target": [item for items in targets.values() for item in items],

@@ -29,6 +29,10 @@ class PlaceMention(NamedTuple):
     entry: Entry
     rule: str
     is_adjective: bool = False
+    is_inferred: bool = False  # For an event of which it is no argument.
+
+    def inferred(self, why: str) -> "PlaceMention":
+        return self._replace(rule=f"{self.rule}, {why}", is_inferred=True)
 
 
 class _Name(NamedTuple):

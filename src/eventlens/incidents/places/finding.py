@@ -22,7 +22,8 @@ _JOINT = (
     r"(?:[ -](?:de|del|de la|de los|do|da|el|al|az|ez|of|of the|and the|and|upon|on|am|sur|"
     r"la))?[ -]"
 )
-NAME = re.compile(rf"(?<![\w.]){_WORD}(?:{_JOINT}{_WORD}){{0,7}}")
+_NO_WEEKDAY = r"(?!(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b)"
+NAME = re.compile(rf"(?<![\w.]){_WORD}(?:{_JOINT}{_NO_WEEKDAY}{_WORD}){{0,7}}")
 _WORDS = re.compile(rf"{_WORD}")
 _TOWNS = (
     "town|village|city|hamlet|municipality|township|port|capital|suburb|community|resort|canton"
@@ -30,7 +31,7 @@ _TOWNS = (
 _DISTRICTS = "district|neighbou?rhood|area|settlement|camp|borough|island"
 _REGIONS = "province|state|department|region|governorate|oblast|prefecture|county"
 _SIDE = r"(?:(?:north|south|east|west|central|down|up|rural|suburban|nearby)\w*[ -]){0,2}"
-_DESCRIBED = re.compile(rf"\b(?P<noun>{_TOWNS}|{_DISTRICTS}|{_REGIONS})s?(?: of|,) $")
+_DESCRIBED = re.compile(rf"\b(?P<noun>{_TOWNS}|{_DISTRICTS}|{_REGIONS})s?(?: of|,|(?<=capital)) $")
 _CLASSED = re.compile(rf" (?P<noun>{_TOWNS}|{_DISTRICTS}|{_REGIONS})s?\b")
 _IS_REGION, _IS_SMALL = re.compile(_REGIONS), re.compile("village|hamlet|canton|neighbou?rhood")
 _LOCATING = re.compile(
@@ -56,7 +57,8 @@ _NO_PLACES = listed(
     "north south east west central northeast northwest southeast southwest eastern western "
     "northern southern capital centre center national federal union university police january "
     "february march april may june july august september october november december monday "
-    "tuesday wednesday thursday friday saturday sunday europe asia africa lake river bay gulf"
+    "tuesday wednesday thursday friday saturday sunday europe asia africa lake river bay gulf "
+    "atlantic pacific mediterranean caribbean arctic"
 ) | {"middle east", "white house", "the city"}
 
 
@@ -89,9 +91,13 @@ def toponym_at(article: Article, start: int, end: int) -> Toponym:
 def find_toponyms(article: Article) -> list[Toponym]:
     """In order. A name that is a place once is one wherever it stands alone."""
     found, doubtful = [], []
-    for name in NAME.finditer(article.text):
+    written = list(NAME.finditer(article.text))
+    surnames = {name[0].rpartition(" ")[2] for name in written if _is_a_persons(name[0])}
+    for name in written:
         for start, end, is_whole in _known_parts(article, *name.span()):
             toponym = toponym_at(article, start, end)
+            if article.text[start:end] in surnames and not _is_called_a_place(article, toponym):
+                continue
             if _is_place(article, toponym, is_whole):
                 found.append(toponym)
             elif is_whole or _INSTITUTION.match(article.lower, end):
@@ -104,6 +110,19 @@ def find_toponyms(article: Article) -> list[Toponym]:
         if article.lower[start:end] in names or (follows_place and toponym.candidates):
             found.append(toponym)
     return sorted(found, key=lambda toponym: toponym.start)
+
+
+def _is_a_persons(name: str) -> bool:
+    """A first name, and a last that is seldom a place's."""
+    first, *rest = map(usage, name.lower().split())
+    if len(rest) not in (1, 2) or look_up(name):
+        return False
+    is_first_name = first.person > 0.45 and first.capital > 0.8 and first.place < 0.08
+    return is_first_name and first.person + rest[-1].person > 0.8 and rest[-1].place < 0.25
+
+
+def _is_called_a_place(article: Article, toponym: Toponym) -> bool:
+    return toponym.is_sure and not article.lower.startswith(("'s", "’s"), toponym.end)
 
 
 def _known_parts(article: Article, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
@@ -170,9 +189,13 @@ def _is_place(article: Article, toponym: Toponym, is_whole: bool) -> bool:
         return True
     if entry.kind == Kind.COUNTY or _is_before_its_region(article, toponym):
         return True
+    following = None if is_whole else _WORDS.match(article.text, end + 1)
+    if following and len(name) < 6 and usage(following[0].lower()).rarity > 0.75:
+        return False  # The start of a name that the gazetteer lacks, as in "Ain Issa".
     is_word = " " not in name and is_common(name)
     is_own = any(naming == Naming.OWN for _, naming in candidates)
-    if (is_word and not is_own) or (in_lexicon.acronym > 0.5 and not article.in_capitals):
+    is_everyday = is_word or (in_lexicon.rarity < 0.55 and in_lexicon.place < 0.1)
+    if (is_everyday and not is_own) or (in_lexicon.acronym > 0.5 and not article.in_capitals):
         return False
     if is_sure:
         return (is_whole or is_region is not None or entry.population > _FAMOUS) and (

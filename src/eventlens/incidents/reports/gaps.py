@@ -70,7 +70,7 @@ class Gaps:
                         if number in about
                         else _OPENING
                     )
-                    group.place = name._replace(rule=f"{name.rule}, {why}")
+                    group.place = name.inferred(why)
                     break
 
     def _is_the_story(self, group: Group) -> bool:

@@ -126,6 +126,7 @@ class DocumentReader:
             group.date and group.date.period,
             group.date is not None and not group.date.is_inferred,
             group.place and group.place.entry,
+            group.place is not None and not group.place.is_inferred,
             frozenset().union(*(actor.terms for actor in actors)),
             frozenset().union(*(target.terms for target in targets)),
             frozenset().union(*(target.terms for target in targets if target.is_name)),

@@ -39,6 +39,7 @@ class Profile(msgspec.Struct, array_like=True, gc=False):
     period: Period | None
     is_date_sure: bool  # The date is an argument of its event, and not just near it.
     place: Entry | None
+    is_place_sure: bool
     actors: frozenset[str]
     targets: frozenset[str]
     people: frozenset[str]  # The terms of those of its targets that are named.

@@ -52,7 +52,7 @@ _FURTHER_VERB = re.compile(
     r"(?<!and) (?:\w{3,}(?:ed|ing)|that|which|who|to [a-z]+ (?:the|a|their|his))\b"
 )
 _HERE = re.compile(r"\b(?:here|this (?:city|capital|town))\b")
-_OWNED = re.compile(r"-\w| (?:cartel|police|government|army|embassy|radio|time)\b")
+_OWNED = re.compile(r"[-–]\w| (?:border|cartel|police|government|army|embassy|radio|time)\b")
 
 
 class Setting:
@@ -134,7 +134,7 @@ class Setting:
             best = _most_exact(
                 min(near, key=lambda n: (n.start < start, abs(n.start - start))), names
             )
-            return best._replace(rule=f"{best.rule}, same sentence")
+            return best.inferred("same sentence")
         here = (_HERE.search(self._article.lower, *argument) for argument in arguments)
         if (word := next(filter(None, here), None)) and self._dateline.place:
             return PlaceMention(*word.span(), self._dateline.place, "dateline")

@@ -6,7 +6,7 @@ from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.kinds import kind_of
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.aliases import is_place_name, is_state_name
-from eventlens.incidents.names.words import ARMED, PRONOUNS
+from eventlens.incidents.names.words import ARMED, PRONOUNS, is_plural
 from eventlens.incidents.reports.claim import Claim
 from eventlens.records import SLOTS, Argument
 from eventlens.text.phrases import PREPOSITIONS
@@ -54,7 +54,11 @@ def modifies(article: Article, claim: Claim, argument: Stretch) -> bool:
         return False
     words = article.lower[slice(*argument)].split() or [""]
     is_bare = words[0] not in PREPOSITIONS and words[0] not in PRONOUNS and len(words) < 4
-    return is_bare and not words[-1].endswith(("'s", "’s", "'"))
+    return is_bare and not words[-1].endswith(("'s", "’s", "'")) and not _are_people(words[-1])
+
+
+def _are_people(word: str) -> bool:
+    return is_plural(word) and usage(word).person > 0.5
 
 
 def is_a_force(name: str) -> bool:
