@@ -52,7 +52,7 @@ _BEFORE = re.compile(
 )
 _AFTER = re.compile(rf"(?: of)? (?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT})")
 _TOLL = re.compile(
-    rf" toll\b[^.;\d]{{0,70}}? (?:to|at|of|reache[ds]|is|was|exceeds|"
+    rf" toll\b[^.;\d]{{0,70}}? (?:to|at|of|reache[ds]|is(?: now)?|was|exceeds|"
     rf"passes) (?P<who>{ROUGHLY}{NUMBER}{_NO_COUNT})"
 )
 _FIRST_ITEM = re.compile(
@@ -64,6 +64,7 @@ _STATISTIC = re.compile(
     r"\b(?:annually|(?:each|every|per|a) year\b(?! ago| later| after)|per \d|on average|statistics)"
 )
 _BEFORE_A_COUNT = re.compile(r"(?:ing|ed|(?<!['’i])s|to|at) $")
+_A_YEAR = re.compile(r"the (?:19|20)\d\d\b")
 _IS_ONE = re.compile(r"(?:an?|another|his|her) ")
 _COLLECTIVE = listed("group number family couple crowd team lot few patrol unit convoy crew total")
 _ANYBODY = listed("people persons person others other victims more individuals")
@@ -117,6 +118,8 @@ def toll_of(article: Article, kind: str, phrase: Stretch) -> Toll | None:
     parts = list(_numbers(article, kind, _whole_list(article, phrase)))
     if not parts or _STATISTIC.search(article.lower, *article.around(*phrase)):
         return None
+    if len(parts) > 2 and parts[1][1].joint == "," and parts[0][0] == sum(n for n, _ in parts[1:]):
+        parts = parts[:1]  # "20 people, 15 civilians and five soldiers".
     heads = frozenset(segment.head.word for _, segment in parts)
     span = Stretch(parts[0][1].span.start, parts[-1][1].span.end)
     total = sum(number for number, _ in parts)
@@ -153,6 +156,7 @@ def _numbers(article: Article, kind: str, phrase: Stretch) -> Iterator[tuple[int
                 and re.fullmatch(r"(?:the )?(?:19|20)\d\d", text)
                 and not _BEFORE_A_COUNT.search(article.before(segment.span.start))
             )
+            is_year = is_year or bool(_A_YEAR.match(article.lower, segment.span.start))
             is_age = place and segment.joint == "," and is_bare
             if (
                 (is_people or kind in _OF_THINGS)

@@ -1,6 +1,7 @@
 """Which event types may be parts of one incident. `kinds.toml` has the lists."""
 
 import tomllib
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
@@ -49,6 +50,10 @@ def is_territorial(type_name: str) -> bool:
 
 def is_physical(type_name: str) -> bool:
     return kind_of(type_name) in ("violence", "harm") or is_territorial(type_name)
+
+
+def are_wide(type_names: Iterable[str]) -> bool:
+    return any(name.casefold() in _LISTS["wide"] for name in type_names)
 
 
 def is_fight(type_name: str) -> bool:

@@ -17,6 +17,7 @@ Cell = dict[str, list[Evidence]]
 Moved = Callable[[Report, Evidence], Evidence]
 """Makes a report's evidence point at the row's mentions."""
 _ANYBODY = ("group", "people", "person", "persons", "men", "terrorist", "victim", "victims")
+_DESCRIPTIONS = 4  # In a cell. A long article describes the same people in many ways.
 _COMPARED = 40  # Participants that a further one is compared with.
 
 
@@ -77,6 +78,8 @@ def _cell(own: dict[str, _Entry], opposite: dict[str, _Entry]) -> Cell:
     for name in held:
         first = own[name].first
         is_held = is_corroborated(votes[name], best, is_name=first.is_name)
+        if not first.is_name and sum(not own[n].first.is_name for n in cell) == _DESCRIPTIONS:
+            break
         if is_held and (
             first.is_name or not _adds_nothing(name, first, [own[n].first for n in cell])
         ):

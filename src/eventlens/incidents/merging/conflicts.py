@@ -2,7 +2,7 @@
 
 import math
 
-from eventlens.incidents.kinds import Relation, kind_of, relation
+from eventlens.incidents.kinds import Relation, are_wide, kind_of, relation
 from eventlens.incidents.merging.likeness import is_same_toll
 from eventlens.incidents.reports.grouping import are_apart
 from eventlens.incidents.reports.profiles import cosine
@@ -52,7 +52,7 @@ def _conflict_surely(one: Profile, other: Profile, *, is_wide: bool) -> bool:
 
 def are_set_apart(one: Profile, other: Profile) -> bool:
     """By their dates, their places or their victims."""
-    is_wide = any(kind_of(name) == "hazards" for name in one.types | other.types)
+    is_wide = are_wide(one.types | other.types)
     if _are_on_one_story(one, other):
         return _conflict_surely(one, other, is_wide=is_wide)
     has_person = not one.people.isdisjoint(other.people)

@@ -71,4 +71,6 @@ def _is_same_town(one: Profile, other: Profile) -> bool:
 
 
 def is_same_toll(one: Profile, other: Profile) -> bool:
-    return any(number > 3 and other.tolls.get(kind) == number for kind, number in one.tolls.items())
+    """Any day has several reports of "20 injured", so such a number tells nothing."""
+    shared = one.tolls.items() & other.tolls.items()
+    return any(number > 3 and (kind == "killed" or number % 10) for kind, number in shared)

@@ -22,7 +22,8 @@ _WHO_PRECEDES = re.compile(
     rf"(?P<carried_out>(?:{_DID}) (?:the|a|an|this|two|several)\b)|"
     r"(?P<blamed>(?:is|are|was|were|been|being) (?:\w+ly |held )?(?:responsible for|blamed for|"
     r"accused of|"
-    r"charged with|arrested for|convicted of|involved in|implicated in)|participated in))"
+    r"charged with|arrested for|convicted of|involved in|implicated in)|participated in|"
+    r"(?:is|are|was|were)(?: \w+ to (?:be|have been))? behind))"
 )
 _BOUNDARY = re.compile(r"""[,;:"“]|\b(?:that|said|says|when|after|but|reported|announced)\b""")
 _DENIED = re.compile(
@@ -30,7 +31,7 @@ _DENIED = re.compile(
 )
 _CUE = re.compile(
     r"claim|attribut|blame|accuse|work of|charged|arrested|convicted|involved|implicated|"
-    rf"participated|responsible|thrown|fired|{_DID}"
+    rf"behind|participated|responsible|thrown|fired|{_DID}"
 )
 _REACH = 110
 _IDENTIFIED = re.compile(

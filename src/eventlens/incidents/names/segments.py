@@ -8,6 +8,7 @@ from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.phrases import Token, is_verb, tokens_in
 from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, is_plural, listed
+from eventlens.incidents.numbers import NUMBER
 from eventlens.text.phrases import PREPOSITIONS
 
 _LEAD_IN = PREPOSITIONS | listed('and or both also only even including " “ ( [')
@@ -98,7 +99,10 @@ def _opens_a_clause(token: Token, following: Token | None, joint: str) -> bool:
     if following is None or token.is_capital:
         return False
     is_verb_form = is_verb(token) or (token.word.endswith("ing") and usage(token.word).noun < 0.2)
-    return is_verb_form and bool(joint or following.word in PREPOSITIONS | DETERMINERS)
+    has_object = following.word in PREPOSITIONS | DETERMINERS or re.fullmatch(
+        NUMBER, following.word
+    )
+    return is_verb_form and bool(joint or has_object)
 
 
 def _is_unopened(own: list[Token]) -> bool:

@@ -36,7 +36,7 @@ _CLASSED = re.compile(rf" (?P<noun>{_TOWNS}|{_DISTRICTS}|{_REGIONS})s?\b")
 _IS_REGION, _IS_SMALL = re.compile(_REGIONS), re.compile("village|hamlet|canton|neighbou?rhood")
 _LOCATING = re.compile(
     rf"\b(?:in|near|outside|around|across|throughout|(?:north|south|east|west|skirts)\w* of) "
-    rf"(?:the )?{_SIDE}$"
+    rf"(?:the )?(?:[\w ]{{4,15}}['’]s )?{_SIDE}$"
 )
 _LEADING_TO = re.compile(
     rf"\b(?:at|from|to|of|into|towards?|between|on|off|over) (?:the )?{_SIDE}$"
@@ -52,6 +52,7 @@ _TITLE = re.compile(
     r"\b(?:mr|mrs|ms|dr|sen|rep|gov|sgt|lt|col|gen|president|said|says|[a-z](?=\.))\.? $"
 )
 _SPEAKS = re.compile(r",? (?:said|says|told|added|who|\d\d,)")
+_IN_A_COMPOUND = re.compile(r"\w-(?:e|i)-$")
 _FAMOUS = 300_000
 _NO_PLACES = listed(
     "north south east west central northeast northwest southeast southwest eastern western "
@@ -189,6 +190,8 @@ def _is_place(article: Article, toponym: Toponym, is_whole: bool) -> bool:
         return True
     if entry.kind == Kind.COUNTY or _is_before_its_region(article, toponym):
         return True
+    if not is_whole and _IN_A_COMPOUND.search(before) and entry.population < _FAMOUS:
+        return False
     following = None if is_whole else _WORDS.match(article.text, end + 1)
     if following and len(name) < 6 and usage(following[0].lower()).rarity > 0.75:
         return False  # The start of a name that the gazetteer lacks, as in "Ain Issa".

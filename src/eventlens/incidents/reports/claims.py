@@ -11,6 +11,7 @@ from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.aliases import is_place_name, is_state_name
 from eventlens.incidents.names.participants import AS_WRITTEN, Participant, Participants
 from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, is_plural
+from eventlens.incidents.numbers import NUMBER
 from eventlens.incidents.reports import clauses
 from eventlens.incidents.reports.claim import Claim
 from eventlens.incidents.reports.senses import is_aside
@@ -26,6 +27,7 @@ _ELSEWHERE = re.compile(
     r"\W*(?:meanwhile|separately|elsewhere|in (?:another|other|a separate|an unrelated|a second)|"
     r"also (?:in|on|today|yesterday)|previously)\b"
 )
+_SEVERAL = re.compile(rf"\b(?:{NUMBER}|in) separate (?:\w+ )?$")
 _AGAIN = re.compile(r"(?: \w+){0,3} again\b")
 _DEFINITE = re.compile(r"(?:\b(?:the|this|that|his|her|their)|['’]s) (?:(?!of |in )\S+ ){0,3}$")
 _DOUBT = re.compile(
@@ -39,6 +41,7 @@ _TYPE_OF_COUNT = {
     "displaced": "Displacement",
     "rescued": "Rescue",
 }
+_FLEES = "flee", "flees", "fled", "fleeing"  # Whoever does that is an incident's target.
 _HARMFUL = "violence", "harm"
 _OF_THE_LIVING = "killed", "injured", "missing", "arrested", "infected"
 
@@ -69,7 +72,7 @@ class ClaimReader:
         claim.is_noun = _is_noun(claim.word, before.split())
         claim.is_definite = claim.is_noun and bool(_DEFINITE.search(before))
         claim.is_another = bool(
-            (claim.is_noun and _ANOTHER.search(before))
+            (claim.is_noun and _ANOTHER.search(before) and not _SEVERAL.search(before))
             or _ELSEWHERE.match(text, article.sentences[claim.sentence].start)
             or _AGAIN.match(text, end)
         )
@@ -95,6 +98,8 @@ class ClaimReader:
             if actor.span not in suffering
             and not (is_harmful and is_place_name(actor.name) and not is_state_name(actor.name))
         ]
+        if claim.word in _FLEES and not any(target.is_person for target in claim.targets):
+            claim.actors, claim.targets = [], claim.actors
         claim.causes = slots["actor"]
         if counted:
             phrases = [*slots["target"], *(slots["actor"] if counted == "displaced" else ())]
@@ -112,9 +117,14 @@ class ClaimReader:
             found = [
                 p for p in found if p.head.end not in nouns or p.is_person or is_a_force(p.name)
             ]
+            found = [p for p in found if slot == "target" or not self._is_a_site(p)]
         if slot == "target" and counts.kind_counted(claim.word, claim.type) in _OF_THE_LIVING:
             found = list(filter(self._may_be_alive, found))
         return found
+
+    def _is_a_site(self, participant: Participant) -> bool:
+        head = self._article.lower[slice(*participant.head)]
+        return not participant.is_name and usage(head).location > 0.55
 
     def _may_be_alive(self, participant: Participant) -> bool:
         head = self._article.lower[slice(*participant.head)]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from eventlens.incidents.dates.expressions import DateMention
-from eventlens.incidents.kinds import Relation, is_consequence, kind_of, relation
+from eventlens.incidents.kinds import Relation, are_wide, is_consequence, kind_of, relation
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.participants import Participant
 from eventlens.incidents.places.choosing import PlaceMention
@@ -212,7 +212,7 @@ def _share(some: Sequence[Participant], others: Sequence[Participant]) -> bool:
 
 
 def _differs_in_setting(claim: Claim, group: Group, has_target: bool) -> bool:
-    is_wide = any(kind_of(name) == "hazards" for name in (claim.type, *group.types))
+    is_wide = are_wide((claim.type, *group.types))
     if claim.date and group.date:
         # A victim may die days later, and a storm goes on.
         is_revised = claim.toll is not None and claim.word == "death"

@@ -27,7 +27,7 @@ _A_BOUND = re.compile(
     r"\b(?:since|until|till|by|before|after|for|to|than|born(?: \w+){0,5}) (?:the |early |late )?$"
 )
 _ANOTHER_CLAUSE = re.compile(
-    r"\b(?:after|before|since|following|until|but|whereas|because|although)\b|;"
+    r"\b(?:after|before|since|following|until|but|while|whereas|because|although)\b|;"
 )
 _ANOTHER_VERB = re.compile(r"\b(?:was|were|is|are|has|have|had|will|would|\w{2,}ed)\b")
 _TOOK_PLACE = re.compile(
@@ -142,7 +142,9 @@ class Setting:
 
     def only_place(self, sentence: int) -> PlaceMention | None:
         """Where a sentence puts things, if all such places in it lie within one another."""
-        names = self.places_in(self._article.sentences[sentence])
+        start, end = self._article.sentences[sentence]
+        aside = self._article.lower.find(" while ", start, end)
+        names = self.places_in(Stretch(start, end if aside < 0 else aside))
         if not (located := list(filter(self.locates, names))):
             return None
         best = _most_exact(located[0], names)

@@ -82,6 +82,8 @@ def _slot(article: Article, claim: Claim, span: Stretch, given: str) -> str | No
     if given == "target" and words.startswith(("from ", "to death")):
         return None
     between = article.lower[span.end : claim.trigger.start]
+    if given == "target" and " behind " in between:
+        return "actor"
     if given == "actor" and claim.is_noun and _COMMENTS.search(between):
         return None  # Whoever "confirmed the raid" need not have made it.
     if not modifies(article, claim, span):
