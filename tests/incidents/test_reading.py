@@ -113,7 +113,8 @@ def test_places(rows, text, place):
 
 def test_a_row_holds_what_its_sources_agree_on(rows):
     report = "Gunmen attacked the Kestrel Hotel in Huancayo on Monday, killing {} guests."
-    odd = report.format(7) + " The gunmen also shot a parrot."
+    odd = report.format(7).replace(" in Huancayo", " and a shop in Huancayo")
+    assert "shop" in rows(odd)[0].target
     [row] = rows(*(report.format(n) for n in (7, 7, 8, 7000)), odd)
     assert (row.counts, row.disputed) == ({"killed": 8}, {"killed": (7, 8)})
     assert row.target == ("Kestrel Hotel", "7 guests")

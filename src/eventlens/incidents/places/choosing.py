@@ -86,12 +86,13 @@ def _weighed(uses: list[tuple[Toponym, Toponym | None]]) -> _Name:
     towns = [
         e for e, _ in toponyms[0].candidates[:5] if e.kind == Kind.TOWN and e.population > 9000
     ]
+    has_own = any(e.population > _SMALL and n == Naming.OWN for e, n in toponyms[0].candidates[:5])
     priors, is_placed = {}, False
     for entry, naming in toponyms[0].candidates[:_MOST_CANDIDATES]:
         if entry.population > _SMALL and any(toponym.is_small for toponym in toponyms):
             continue
         prior = math.log10(max(entry.population, 300)) + _KIND[Kind(entry.kind)]
-        prior -= _OTHER_SPELLING * (naming == Naming.OTHER)
+        prior -= _OTHER_SPELLING * (naming == Naming.OTHER) * (1 + has_own)
         prior += (naming == Naming.SHORT) + _CAPITAL * entry.is_capital
         if entry.kind == Kind.REGION and not called:
             # A region that is named after its town is seldom what the bare name means.

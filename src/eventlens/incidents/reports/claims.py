@@ -54,10 +54,9 @@ class ClaimReader:
         """In the order of the text."""
         claims = [c for c in map(self._begun, events) if not self._setting.is_in_a_date(c.trigger)]
         nouns = {claim.trigger.end for claim in claims if claim.is_noun}
-        starts = {claim.trigger.start for claim in claims}
         for claim in claims:
             self._fill(claim, nouns)
-            claim.is_aside = is_aside(self._article, claim, starts)
+            claim.is_aside = is_aside(self._article, claim)
         if any(kind_of(claim.type) not in ("minor", "peaceful") for claim in claims):
             claims += self._of_counts({at for claim in claims for at in range(*claim.trigger)})
         return sorted(claims, key=lambda claim: (claim.trigger, claim.type))

@@ -3,7 +3,7 @@
 import re
 
 from eventlens.incidents.counts import ROUGHLY
-from eventlens.incidents.kinds import is_fight
+from eventlens.incidents.kinds import is_consequence, is_fight, kind_of
 from eventlens.incidents.names.aliases import name_key
 from eventlens.incidents.names.participants import Participant
 from eventlens.incidents.numbers import NUMBER
@@ -22,16 +22,20 @@ def sides(group: Group) -> tuple[Side, Side]:
     claims = group.compared
     if any(claim.actors and not is_fight(claim.type) for claim in claims):
         claims = [claim for claim in claims if not is_fight(claim.type)]
+    if any(kind_of(claim.type) == "unrest" for claim in claims):
+        claims = [claim for claim in claims if kind_of(claim.type) != "custody"]
     acting: dict[str, float] = {}
     for claim in claims:
         for participants, vote in ((claim.targets, -1), (claim.actors, 1)):
             for key in {name_key(participant.name) for participant in participants}:
                 acting[key] = acting.get(key, vote / 2) + vote  # The first mention breaks a tie.
+    has_cause = not all(is_consequence(claim.type) for claim in claims)
     actors: dict[str, tuple[Participant, Claim]] = {}
     targets: dict[str, tuple[Participant, Claim]] = {}
     for claim in claims:
-        # The police who shoot an attacker are no actors of his attack.
+        # The police who shoot an attacker are no actors of his attack, nor rescuers of a flood.
         is_answer = any(acting[name_key(target.name)] > 0 for target in claim.targets)
+        is_answer = is_answer or (has_cause and kind_of(claim.type) == "aftermath")
         for found, side in ((() if is_answer else claim.actors, actors), (claim.targets, targets)):
             for participant in found:
                 key = name_key(participant.name)
