@@ -52,6 +52,8 @@ def test_a_trigger_that_tells_of_no_happening_makes_no_row(detector, type, text,
 @pytest.mark.parametrize(
     ("text", "actor", "target"),
     [
+        ("A bomb kills eight and injures five others in Lima.", (), ()),
+        ("Gunmen attacked a hotel and a shop in Lima on Monday.", ("Gunmen",), ("hotel", "shop")),
         ("A bomb killed 15 and injured at least 54 in Lima.", (), ()),
         ("Three blasts in the airport and a metro station killed 34 people.", (), ("34 people",)),
         ("Gunmen killed Ana Ruiz, a lawyer and member of parliament.", ("Gunmen",), ("Ana Ruiz",)),

@@ -18,6 +18,7 @@ _ENDS_ALL = AUXILIARIES | listed(
 )
 _SEPARATES = listed(", and or including plus")
 _DESCRIBING = listed("all most aged each mostly")
+_PRESENT_VERBS = listed("injure injures wound wounds leave leaves displace displaces kills")
 _LOCATING = listed("in at near from outside inside for")
 _IN_A_QUANTITY = listed("least than to about around over")
 _REMAINS = re.compile(r"the (?:body|bodies|life|lives|remains) of ")
@@ -99,6 +100,8 @@ def _opens_a_clause(token: Token, following: Token | None, joint: str) -> bool:
     if following is None or token.is_capital:
         return False
     is_verb_form = is_verb(token) or (token.word.endswith("ing") and usage(token.word).noun < 0.2)
+    if joint and token.word in _PRESENT_VERBS:
+        return True
     has_object = following.word in PREPOSITIONS | DETERMINERS or re.fullmatch(
         NUMBER, following.word
     )

@@ -81,15 +81,14 @@ class ClaimReader:
         """`nouns` has the end of each noun that is a trigger. "The blast" is no participant."""
         slots, is_harmful = slots_of(self._article, claim), kind_of(claim.type) in _HARMFUL
         counted = counts.kind_counted(claim.word, claim.type)
-        for slot, own, in_clause, rule in (
-            ("target", claim.targets, clauses.sufferer, "subject of the passive"),
-            ("actor", claim.actors, clauses.agent, 'after "by"'),
-        ):
+        sides = {"target": claim.targets, "actor": claim.actors}
+        for slot, own in sides.items():
             own += (p for span in slots[slot] for p in self._taking_part(claim, slot, span, nouns))
-            if is_harmful and not own and (span := in_clause(self._article, claim)):
+        for slot, find, rule in clauses.FINDERS if is_harmful else ():
+            if not sides[slot] and (span := find(self._article, claim)):
                 slots[slot].append(span)
                 found = self._taking_part(claim, slot, span, nouns)
-                own += (p._replace(rule=rule) if p.rule == AS_WRITTEN else p for p in found)
+                sides[slot] += (p._replace(rule=rule) if p.rule == AS_WRITTEN else p for p in found)
         suffering = {target.span for target in claim.targets}
         claim.actors[:] = [
             actor

@@ -4,6 +4,7 @@ import re
 
 from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.names.words import AUXILIARIES
+from eventlens.incidents.numbers import NUMBER
 from eventlens.incidents.reports.claim import Claim
 from eventlens.text.phrases import PREPOSITIONS
 
@@ -17,10 +18,11 @@ _BY = re.compile(
     r"\w{3,}ing)\b)[\w.'’-]+){0,12}?,? by (?!the time)"
 )
 _FRONTED = PREPOSITIONS | {"meanwhile", "however", "today", "yesterday", "also", "according"}
+_STARTS_A_PHRASE = re.compile(rf" (?:an?|the|his|her|their|several|at least|{NUMBER}) ")
 _REACH = 150
 
 
-def sufferer(article: Article, claim: Claim) -> Stretch | None:
+def _subject(article: Article, claim: Claim) -> Stretch | None:
     """The subject in "X was shot" and "X was the target of an attack"."""
     before = article.before(claim.trigger.start, 300)
     passive = _PASSIVE.search(before)
@@ -37,10 +39,27 @@ def sufferer(article: Article, claim: Claim) -> Stretch | None:
     return Stretch(end - len(subject), end)
 
 
-def agent(article: Article, claim: Claim) -> Stretch | None:
+def _object(article: Article, claim: Claim) -> Stretch | None:
+    """The object of an active verb."""
+    end = article.around(*claim.trigger).end
+    if claim.is_noun or _PASSIVE.search(article.before(claim.trigger.start)):
+        return None
+    starts = _STARTS_A_PHRASE.match(article.text, claim.trigger.end, end)
+    return starts and Stretch(claim.trigger.end + 1, min(end, claim.trigger.end + _REACH))
+
+
+def _after_by(article: Article, claim: Claim) -> Stretch | None:
     """What follows "by" in the trigger's own clause."""
     sentence = article.around(*claim.trigger)
     if not (claim.is_noun or _PASSIVE.search(article.before(claim.trigger.start))):
         return None
     match = _BY.match(article.lower, claim.trigger.end, sentence.end)
     return match and Stretch(match.end(), min(sentence.end, match.end() + _REACH))
+
+
+FINDERS = (
+    ("target", _subject, "subject of the passive"),
+    ("target", _object, "object of the verb"),
+    ("actor", _after_by, 'after "by"'),
+)
+"""Each with the slot that it fills, and the rule that evidence names."""
