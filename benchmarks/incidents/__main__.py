@@ -3,11 +3,12 @@
 import logging
 
 from benchmarks.common import parser
-from benchmarks.incidents import coreference, cost, dates, muc, places, pronouns
+from benchmarks.incidents import coreference, cost, dates, muc, places, pronouns, stories
 
 PARTS = {
     "muc": muc.report,
     "coreference": coreference.report,
+    "stories": stories.report,
     "dates": dates.report,
     "places": places.report,
     "pronouns": pronouns.report,

@@ -65,6 +65,8 @@ def test_plain_verbs(detector, marked, type):
         ("The *bombing was committed by a local group.", True),
         ("Police tried to *arrest the bombers but failed.", False),
         ("The crew attempted to *rescue him, to no avail.", False),
+        ("The May *bombing killed six people.", True),
+        ("Rebels may *attack the port.", False),
         ("The patrol suffered no *casualties.", False),
         ("The convoy reported no *deaths.", False),
         ("The singer received *death threats.", False),

@@ -79,6 +79,11 @@ def test_a_question_is_in_doubt_and_is_never_asked_twice(workspace):
     assert asked[0].document not in ("13", "14", "15")
 
 
+def test_a_schema_file_keeps_its_comments(open_project, tmp_path):
+    (file := tmp_path / "s.toml").write_text(text := "# Ours.\n[Arrest]  # As it is.\n")
+    assert open_project(schema=file).ledger.schema == text
+
+
 def test_no_question_is_about_a_mark(open_project, monkeypatch):
     monkeypatch.setattr("eventlens.project.teaching.pool.LEAST", 0)
     text = "Cuts &amp; more: the bank cut jobs!"

@@ -24,7 +24,7 @@ from eventlens.project.teaching.teacher import Teacher
 from eventlens.project.verdicts import Verdicts
 from eventlens.records import Document
 from eventlens.schemas.compiler import Compiler
-from eventlens.schemas.schema import SchemaSource, parse_schema, read_schema, schema_text
+from eventlens.schemas.schema import SchemaSource, as_written, parse_schema
 from eventlens.text.windows import Floats
 
 _BATCH_CHARACTERS = 30_000
@@ -52,7 +52,7 @@ class Workspace:
             min_score,
             (threads, device),
         )
-        given = None if schema is None else schema_text(read_schema(schema))
+        given = None if schema is None else as_written(schema)
         self._owner, self._compiler = _owned(path), Compiler(self._folder)
         self.file = ProjectFile(path, create=True)
         self.ledger, self.library, self.results = (

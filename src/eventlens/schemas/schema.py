@@ -75,7 +75,18 @@ def read_schema(source: SchemaSource) -> Schema:
         return source
     if isinstance(source, Mapping):
         return _Reader("the schema", "").schema(source)
-    name = os.fspath(source)
+    return parse_schema(_file_text(name := os.fspath(source)), name)
+
+
+def as_written(source: SchemaSource) -> str:
+    """A schema as TOML, once checked. That of a file keeps its comments and its layout."""
+    if isinstance(source, Schema | Mapping):
+        return schema_text(read_schema(source))
+    parse_schema(text := _file_text(name := os.fspath(source)), name)
+    return text
+
+
+def _file_text(name: str) -> str:
     path = Path(name)
     if not path.is_file() and name.lower() in ready_names():
         path = READY / f"{name.lower()}.toml"
@@ -90,7 +101,7 @@ def read_schema(source: SchemaSource) -> Schema:
             )
     text = decode(content, name, reading := ReadOptions())
     reading.skips.report("In the schema")
-    return parse_schema(text, name)
+    return text
 
 
 def parse_schema(text: str, name: str) -> Schema:

@@ -190,6 +190,8 @@ class Splitter:
             words, first_owned = words[kept:], stop - kept
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
+        if word == "May" and self._encode_word("may") == self._encode_word("MAY"):
+            word = "April"  # Without case, "the May bombing" would read as one that may happen.
         plain = unicodedata.normalize("NFKC", word.translate(_PLAIN)).encode(errors="replace")
         # The space makes byte-level tokenizers read a whole word, not the tail of another.
         ids = self.tokenizer.encode(" " + plain.decode(), add_special_tokens=False).ids
