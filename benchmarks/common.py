@@ -16,7 +16,6 @@ from functools import cache
 from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
 import msgspec
 import psutil
@@ -28,7 +27,6 @@ from eventlens.model.folder import CONFIG
 CLI = (sys.executable, "-m", "eventlens")
 CHECKS = Path(__file__).with_name("checks")
 _ROOT = Path(__file__).parent.parent
-_Result = TypeVar("_Result")
 
 
 @cache
@@ -50,9 +48,9 @@ def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(list(parts))).hexdigest()[:12]
 
 
-def kept(
-    file: Path, kind: type[_Result], compute: Callable[[], _Result], models: Iterable[Path] = ()
-) -> _Result:
+def kept[Result](
+    file: Path, kind: type[Result], compute: Callable[[], Result], models: Iterable[Path] = ()
+) -> Result:
     """Computed once for a `keyed` name, so that a benchmark can be resumed."""
     file = keyed(file, models)
     if not file.exists():
@@ -89,7 +87,7 @@ def model_option(model: str | None) -> list[str]:
 @contextmanager
 def serving(
     *options: str, command: Sequence[str] = CLI
-) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """`eventlens serve` on a free port of loopback: its address, and its process."""
     command = [*command, "serve", "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

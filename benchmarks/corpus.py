@@ -46,7 +46,7 @@ class Corpus:
     work: Path
 
     @classmethod
-    def of(cls, options: argparse.Namespace) -> "Corpus":
+    def of(cls, options: argparse.Namespace) -> Corpus:
         maven = [options.data / f"maven/{name}.jsonl.gz" for name in ("train", "dev", "test")]
         train, dev, test = map(read, options.corpus or maven)
         small = options.encoder is None

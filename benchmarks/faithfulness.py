@@ -88,7 +88,7 @@ def word_weights(cases: Sequence[FaithfulnessCase], explained: Sequence[Document
     return weights
 
 
-def interval(ours: Floats, theirs: Floats) -> str:
+def interval(ours: np.ndarray, theirs: np.ndarray) -> str:
     """A ratio of means with its paired bootstrap interval."""
     draws = np.random.default_rng(0).integers(len(ours), size=(2000, len(ours)))
     low, high = np.percentile(ours[draws].mean(1) / theirs[draws].mean(1), [2.5, 97.5])

@@ -19,7 +19,7 @@ class Bootstrap:
         self._gold = gold
         keys = [str(document.extra.get("group", document.text)) for document in gold]
         _, self._groups = np.unique(keys, return_inverse=True)
-        count = self._groups.max() + 1
+        count = int(self._groups.max()) + 1
         draws = [np.bincount(draw, minlength=count) for draw in resampled(count)]
         self._weights = np.array([np.ones(count), *draws])
 

@@ -50,7 +50,7 @@ def mixture(
         for part, numbers in zip(
             parts, np.array_split(order[: int(times * size)], rounds), strict=True
         ):
-            part += [sets[name][number] for number in numbers]
+            part += [sets[name][number] for number in numbers.tolist()]
     mixed = []
     for part in parts:
         grouped = list(batches([part[number] for number in random.permutation(len(part))]))

@@ -36,7 +36,7 @@ class Sentence:
     predicates: list[Predicate] = field(default_factory=list)
 
     @classmethod
-    def unlabelled(cls, window: Window) -> "Sentence":
+    def unlabelled(cls, window: Window) -> Sentence:
         shape = len(window), SHARES
         kinds = np.ones((len(window), 3), bool)
         return cls(

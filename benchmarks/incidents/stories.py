@@ -28,7 +28,7 @@ def report(data: Path, split: str) -> None:
     for number, row in enumerate(rows):
         for mention in row.mentions:
             found[mention.document].append((mention, number))
-    clusters = defaultdict(list)
+    clusters: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for article in articles:
         for gold in (event for event in article["events"] if event["validated"]):
             own = found[article["id"]]

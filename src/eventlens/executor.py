@@ -13,12 +13,10 @@ from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from eventlens.errors import EventlensError
 
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
 _IDLE_SECONDS = 120  # After this long without a task, a worker ends. Another starts when needed.
 
 CANCELLED: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
@@ -54,14 +52,14 @@ def _quota(root: Path = Path("/")) -> int | None:
     return min(quotas, default=None)
 
 
-def ordered_map(
-    function: Callable[[_In], _Out],
-    items: Iterable[_In],
+def ordered_map[In, Out](
+    function: Callable[[In], Out],
+    items: Iterable[In],
     *,
     threads: int,
     chunk: int,
     ahead: int = 4,
-) -> Generator[_Out, None, None]:
+) -> Generator[Out]:
     """Like `map`. If `items` raises, the results of the items before that come first.
 
     Tasks grow from one item to `chunk`, so a small job spreads over the threads too. At most
@@ -70,12 +68,12 @@ def ordered_map(
     if threads == 1:
         yield from map(function, items)
         return
-    pending: deque[Future[list[_Out]]] = deque()
+    pending: deque[Future[list[Out]]] = deque()
     pool = ThreadPoolExecutor(threads)
     failure: list[Exception] = []
 
-    def tasks() -> Iterator[list[_In]]:
-        task: list[_In] = []
+    def tasks() -> Iterator[list[In]]:
+        task: list[In] = []
         try:
             for count, item in enumerate(items):
                 task.append(item)
@@ -87,7 +85,7 @@ def ordered_map(
         if task:
             yield task
 
-    def work(task: list[_In]) -> list[_Out]:
+    def work(task: list[In]) -> list[Out]:
         return [function(item) for item in task]
 
     waiting = tasks()
@@ -125,17 +123,17 @@ class Processes:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
 
-    def map(self, function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
+    def map[In, Out](self, function: Callable[[In], Out], items: Iterable[In]) -> Iterator[Out]:
         """As `ordered_map`, for a function that hands its work on with `call`.
 
         A thread waits for each worker, and one more has a task ready.
         """
         return ordered_map(function, items, threads=self._count + 1, chunk=1, ahead=2)
 
-    def call(self, function: Callable[..., _Out], *arguments: object) -> _Out:
+    def call[Out](self, function: Callable[..., Out], *arguments: object) -> Out:
         """The function's result, from a worker."""
         try:
-            result: _Out = self._started().submit(function, *arguments).result()
+            result: Out = self._started().submit(function, *arguments).result()
         except BrokenExecutor:
             raise EventlensError(
                 "a worker has ended, perhaps for lack of memory. Repeat the command, "

@@ -21,7 +21,7 @@ class _Lines:
 
 def progress_bar(
     total: int, title: str, unit: str, quiet: bool = False, done: int = 0
-) -> "tqdm[NoReturn]":
+) -> tqdm[NoReturn]:
     """A job that is soon over shows nothing."""
     style: dict[str, Any] = {"delay": 1}
     if not sys.stderr.isatty():

@@ -257,7 +257,7 @@ class Document:
     extra: Mapping[str, Any] = field(default_factory=dict)
     origin: str = field(default="", compare=False, repr=False)
 
-    def with_events(self, events: Iterable[Event]) -> "Document":
+    def with_events(self, events: Iterable[Event]) -> Document:
         """The same document with these events, taken as complete, in place of its own."""
         return Document(self.text, self.id, tuple(events), True, self.extra, self.origin)
 

@@ -20,7 +20,7 @@ class SkipReport:
         self.counts[cause] += 1
         self.first_seen.setdefault(cause, example)
 
-    def update(self, later: "SkipReport") -> None:
+    def update(self, later: SkipReport) -> None:
         self.counts += later.counts
         self.first_seen = later.first_seen | self.first_seen
 

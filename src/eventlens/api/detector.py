@@ -334,7 +334,7 @@ class Detector:
 
         return atlas(self._pipeline, list(_documents(texts)), settings)
 
-    def _loader(self, model: str | Path | None, threads: int) -> Callable[[], "Detector"]:
+    def _loader(self, model: str | Path | None, threads: int) -> Callable[[], Detector]:
         names = "schema", "min_score", "type_map", "device"
         options = {name: getattr(self, name) for name in names}
         return partial(load, model, threads=threads, **options)

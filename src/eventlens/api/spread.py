@@ -52,7 +52,7 @@ def spread(
                 continue
             for task, encoded in processes.map(remote, _tasks(run, _TASK // cost)):
                 raise_if_cancelled()
-                yield from map(Document.with_events, task, _decoder().decode(encoded))
+                yield from map(Document.with_events, task, _decoder().decode(encoded), strict=True)
 
 
 def _tasks(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:

@@ -39,7 +39,7 @@ class Child:
                 if failure:
                     raise EventlensError(failure)
                 yield content
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             raise EventlensError(
                 "a worker has ended, perhaps for lack of memory. Repeat the command to carry on, "
                 "with fewer --threads if it happens again."

@@ -25,7 +25,7 @@ _Cluster = tuple[Callable[[bytes, list[Shard]], Iterator[bytes]], Callable[[], i
 
 def run(
     task: bytes, parts: Iterable[Shard], workers: int, address: str | None
-) -> Generator[tuple[Shard, bytes], None, None]:
+) -> Generator[tuple[Shard, bytes]]:
     """Each part with its file's contents, in order. Ray repeats the work of a lost worker."""
     waiting = iter(parts)
     if not (wave := list(islice(waiting, 1))):

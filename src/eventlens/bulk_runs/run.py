@@ -69,9 +69,7 @@ def bulk(
     return replace(state, share=1.0, errors_file=folder / ERRORS if state.errors else None)
 
 
-def _locally(
-    task: bytes, parts: Iterable[Shard], workers: int
-) -> Generator[tuple[Shard, bytes], None, None]:
+def _locally(task: bytes, parts: Iterable[Shard], workers: int) -> Generator[tuple[Shard, bytes]]:
     """The local engine: each part with its file's contents, in order."""
     with Processes(workers) as processes:
         yield from processes.map(

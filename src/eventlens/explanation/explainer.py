@@ -85,7 +85,7 @@ class Explain:
             Units(window, trigger, event, tagged.triggers)
             for trigger, event in zip(state.triggers, state.events, strict=True)
         ]
-        hidden = list(map(spans_to_hide, state.events, all_units))
+        hidden = list(map(spans_to_hide, state.events, all_units, strict=True))
         masked = read_without(pipeline, all_units, hidden, remove=False)
         happened = happened_reasons(pipeline, state.events, all_units, masked)
         reasons = []

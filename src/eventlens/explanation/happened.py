@@ -27,7 +27,7 @@ def happened_reasons(
         context.tokens if doubt else [] for context, doubt in zip(units, doubts, strict=True)
     ]
     removed = read_without(pipeline, units, singles, remove=True)
-    pairs = list(map(_pairs, events, units, removed))
+    pairs = list(map(_pairs, events, units, removed, strict=True))
     for readings, more in zip(
         removed, read_without(pipeline, units, pairs, remove=True), strict=True
     ):

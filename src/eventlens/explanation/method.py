@@ -39,7 +39,7 @@ class Query(NamedTuple):
     subject: Any = None
 
     @classmethod
-    def on_words(cls, score: Predict, subject: WordSubject) -> "Query":
+    def on_words(cls, score: Predict, subject: WordSubject) -> Query:
         return cls(score, ~subject.window.mask_of(subject.trigger.words), subject)
 
 
@@ -60,7 +60,7 @@ class Method:
     reads_vectors: ClassVar[bool] = False
     uses_all_cores: ClassVar[bool] = False
 
-    def __init__(self, methods: "Methods") -> None:
+    def __init__(self, methods: Methods) -> None:
         self.methods = methods
 
     def obstacle(self, unit: Unit) -> str | None:

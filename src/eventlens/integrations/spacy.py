@@ -28,7 +28,7 @@ class Component:
     def pipe(self, docs: Iterable[Doc], **_: Any) -> Iterator[Doc]:
         waiting, read = tee(docs)
         found = self._detector.pipe((doc.text for doc in read), arguments=self._arguments)
-        return map(self._marked, waiting, found)
+        return map(self._marked, waiting, found, strict=True)
 
     def _marked(self, doc: Doc, document: Document) -> Doc:
         spans = []

@@ -76,7 +76,7 @@ def _looks_like_results(path: str) -> bool:
     try:
         with (gzip.open if path.lower().endswith(".gz") else open)(path, "rb") as stream:
             return looks(cast(IO[bytes], stream))
-    except (OSError, EOFError, zlib.error, csv.Error, ValueError, RecursionError):
+    except OSError, EOFError, zlib.error, csv.Error, ValueError, RecursionError:
         return False
 
 

@@ -63,12 +63,12 @@ class ModelFolder:
                 raise ModelError(f"{file}: damaged or cut short. {RESTORE}")
 
     @property
-    def networks(self) -> list["ModelFolder"]:
+    def networks(self) -> list[ModelFolder]:
         """An ensemble's members, or else the model itself."""
         return self.members or [self]
 
     @property
-    def stored(self) -> "ModelFolder":
+    def stored(self) -> ModelFolder:
         """The model with the types that it was trained on, and not those of a schema."""
         return self
 

@@ -28,10 +28,10 @@ class TypeSet:
     type_vectors: Floats | None = None  # [types, width]
     role_vectors: Floats | None = None  # [types, most roles, features]
     role_penalties: Floats | None = None  # [types, most roles]; `IMPOSSIBLE` past a type's last
-    grouping: "Grouping | None" = None
+    grouping: Grouping | None = None
 
     @classmethod
-    def stored(cls, config: ModelConfig, tensor: Callable[[str], Floats]) -> "TypeSet":
+    def stored(cls, config: ModelConfig, tensor: Callable[[str], Floats]) -> TypeSet:
         """The types that a model was trained on, from its weights."""
         head = tensor(HEAD_WEIGHT), tensor(HEAD_BIAS)
         if not config.reads_events:

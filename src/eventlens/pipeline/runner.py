@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from eventlens.text.windows import Bools, Floats, Placement, Window
 
 FeatureSource = Callable[[Window], Window]
 """Gives a window its features."""
-_Result = TypeVar("_Result")
 BATCH = 64  # Windows that one thread takes at a time.
 
 
@@ -121,15 +120,15 @@ class Pipeline:
             for document, per_window in results
         )
 
-    def map(
+    def map[Result](
         self,
         documents: Iterable[Document],
-        work: Callable[[list[WindowState]], Sequence[_Result]],
+        work: Callable[[list[WindowState]], Sequence[Result]],
         *,
         batch: int = BATCH,
         threads: int | None = None,
         oracle: bool = False,
-    ) -> Iterator[tuple[Document, list[_Result]]]:
+    ) -> Iterator[tuple[Document, list[Result]]]:
         """Each document with what `work` gives for each of its windows; lazy, in order."""
 
         def states(document: Document) -> Iterator[WindowState]:

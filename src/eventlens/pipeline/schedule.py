@@ -1,34 +1,30 @@
 """Spreads windows over threads in batches of like length, and puts the results back in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any
 
 from eventlens.executor import ordered_map, raise_if_cancelled
-
-_Group = TypeVar("_Group")
-_Item = TypeVar("_Item", bound=Sized)
-_Result = TypeVar("_Result")
 
 _Ends = list[tuple[int, Any]]  # Each group that ends in a block, and where.
 _BATCHES_IN_A_BLOCK = 16
 
 
-def map_in_batches(
-    work: Callable[[list[_Item]], Sequence[_Result]],
-    groups: Iterable[_Group],
-    items_of: Callable[[_Group], Iterable[_Item]],
+def map_in_batches[Group, Item: Sized, Result](
+    work: Callable[[list[Item]], Sequence[Result]],
+    groups: Iterable[Group],
+    items_of: Callable[[Group], Iterable[Item]],
     *,
     threads: int,
     batch: int,
-) -> Iterator[tuple[_Group, list[_Result]]]:
+) -> Iterator[tuple[Group, list[Result]]]:
     """Each group, such as a document, with a result for each of its items; lazy, in order.
 
     Items are gathered into blocks, and each block is sorted by length and cut into batches.
     """
 
-    def blocks() -> Iterator[tuple[list[_Item], _Ends]]:
+    def blocks() -> Iterator[tuple[list[Item], _Ends]]:
         most = 1 if batch == 1 else batch * _BATCHES_IN_A_BLOCK
-        block: list[_Item] = []
+        block: list[Item] = []
         ends: _Ends = []
         # A stream's first blocks are small, so that its first results come soon.
         count = 2 * most if isinstance(groups, Sized) else 0
@@ -50,7 +46,7 @@ def map_in_batches(
         if ends:
             yield block, ends
 
-    def tasks() -> Iterator[tuple[dict[int, _Item], _Ends | None]]:
+    def tasks() -> Iterator[tuple[dict[int, Item], _Ends | None]]:
         for block, ends in blocks():
             order = sorted(range(len(block)), key=lambda number: -len(block[number]))
             size = min(batch, 1 + len(block) // (2 * threads))
@@ -63,13 +59,13 @@ def map_in_batches(
                 yield items, ends if start == starts[-1] else None
 
     def perform(
-        task: tuple[dict[int, _Item], _Ends | None],
-    ) -> tuple[dict[int, _Result], _Ends | None]:
+        task: tuple[dict[int, Item], _Ends | None],
+    ) -> tuple[dict[int, Result], _Ends | None]:
         items, ends = task
         return dict(zip(items, work(list(items.values())), strict=True)), ends
 
-    finished: dict[int, _Result] = {}
-    results: list[_Result] = []  # Of the group that is not complete yet.
+    finished: dict[int, Result] = {}
+    results: list[Result] = []  # Of the group that is not complete yet.
     ahead = 4 if batch == 1 else -(-_BATCHES_IN_A_BLOCK // threads) + 2
     for computed, ends in ordered_map(perform, tasks(), threads=threads, chunk=1, ahead=ahead):
         raise_if_cancelled()

@@ -23,7 +23,7 @@ class TypeMap:
         self.names = names
 
     @classmethod
-    def load(cls, source: TypeMapSource, types: Collection[str]) -> "TypeMap":
+    def load(cls, source: TypeMapSource, types: Collection[str]) -> TypeMap:
         """From a mapping, a built-in map's name, or a JSON or TOML file."""
         names = source if isinstance(source, Mapping) else _read(source)
         foreign = [name for name in names if name not in types]
@@ -46,7 +46,7 @@ class TypeMap:
             if event.type in self.names
         )
 
-    def spelled_as(self, gold: Iterable[str]) -> "TypeMap":
+    def spelled_as(self, gold: Iterable[str]) -> TypeMap:
         """Toolkits write one ACE type as Life:Be-Born, Life.Be-Born or be-born."""
         known = set(gold)
         spellings = {_plain(name): name for name in sorted(known)}

@@ -59,7 +59,7 @@ class Settings(TrainingSettings, frozen=True, kw_only=True):
         options = {"target": self.saliency_target, "word_score": self.word_score}
         return msgspec.convert(options | {"baseline": self.baseline}, AttributionOptions)
 
-    def of_member(self, **changes: Any) -> "Settings":
+    def of_member(self, **changes: Any) -> Settings:
         """The options of one of an ensemble's networks."""
         return msgspec.structs.replace(self, architecture="tagger", **_DEFAULTS | changes)
 

@@ -50,7 +50,7 @@ class Compiler:
         entries = list(map(self._entry, schema.types))
         readings = [reading_of(e, self._folder, self._encoder, self._role_tuning) for e in entries]
         arrays = self._head(entries) | self._examples(entries)
-        types = tuple(map(_event_type, entries, readings))
+        types = tuple(map(_event_type, entries, readings, strict=True))
         plain = Compiled(types, arrays | reader_arrays(readings, self._folder))
         return corrected(plain, self.corrections(schema, plain))
 

@@ -75,7 +75,7 @@ class SchemaFolder(ModelFolder):
             return ()
         matrix, shown = self._arrays["likeness"], self._arrays["examples"]
         projected = unit(
-            np.einsum("ij,j->i", matrix, np.append(vectors[trigger.words.start + 1], 1))
+            np.einsum("ij,j->i", matrix, np.append(vectors[trigger.words.start + 1], np.float32(1)))
         )
         near = [
             NearExample(

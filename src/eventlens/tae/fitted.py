@@ -82,7 +82,7 @@ def load_fitted(folder: ModelFolder) -> FittedExplainers | None:
             header = (file.metadata() or {}).get("description", "")
             description = msgspec.json.decode(header, type=Description)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (SafetensorError, msgspec.DecodeError):
+    except SafetensorError, msgspec.DecodeError:
         raise ModelError(f"{path}: damaged. Run `eventlens fit` again.") from None
     if description.format_version > FORMAT_VERSION:
         raise ModelError(f"{path}: newer than this release. Upgrade eventlens.")

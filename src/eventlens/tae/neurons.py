@@ -26,7 +26,7 @@ class Head:
     grouping: Grouping | None = None
 
     @classmethod
-    def of(cls, folder: ModelFolder, mean: Floats) -> "Head":
+    def of(cls, folder: ModelFolder, mean: Floats) -> Head:
         return cls(folder.types.head_weight, folder.types.head_bias, mean, folder.types.grouping)
 
     def __call__(self, vectors: Floats) -> Floats:
@@ -76,7 +76,7 @@ class Head:
         slopes: Floats = np.stack([chosen - self.weight[logits.argmax(1)], chosen - self._usual])
         return slopes * change
 
-    def _linear_near(self, vector: Floats) -> "Head":
+    def _linear_near(self, vector: Floats) -> Head:
         slopes = self.slopes(vector)
         return Head(slopes, np.log(self(vector) + 1e-35) - slopes @ vector, self.mean)
 
@@ -86,11 +86,11 @@ class Head:
 
     @cached_property
     def _usual(self) -> Floats:
-        return self.at_mean @ self.weight
+        return np.asarray(self.at_mean @ self.weight)
 
     @cached_property
     def _logits_at_mean(self) -> Floats:
-        return self.weight @ self.mean + self.bias
+        return np.asarray(self.weight @ self.mean + self.bias)
 
 
 def product(rows: Floats, matrix: Floats) -> Floats:

@@ -52,7 +52,7 @@ class NeuronExplainer:
         self, pipeline: Pipeline, method: Method, states: Sequence[WindowState]
     ) -> list[list[Explanation]]:
         tagged = pipeline.tagged(states)
-        windows = list(map(_instances, states, tagged))
+        windows = list(map(_instances, states, tagged, strict=True))
         if method.name != TAE:
             with self._small_steps:
                 return [

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -13,7 +13,6 @@ from eventlens.text.rewriting import Edit, Rewriting
 
 # Excel writes a carriage return as _x000D_, and text mode on Windows doubles it.
 _LINE_END = re.compile(r"_x000D_(?:\r?\n)?|\r\r\n|\r\n?|[\v\x85\u2028\u2029]")
-_Record = TypeVar("_Record", bound=msgspec.Struct)
 
 
 def _line_ends(text: str) -> Iterator[Edit]:
@@ -73,7 +72,7 @@ class CleanText:
         """Its page's number, if the text has form feeds."""
         return 1 + bisect_left(self._page_ends, given_offset) if self._page_ends else None
 
-    def shown(self, record: _Record) -> _Record:
+    def shown[Record: msgspec.Struct](self, record: Record) -> Record:
         """An event, or any part of one, with every span in it moved to the clean text."""
         if self.text is self.given:
             return record

@@ -92,7 +92,7 @@ class Window:
         mask[words.start : words.stop] = True
         return mask
 
-    def without(self, words: range) -> "Window":
+    def without(self, words: range) -> Window:
         """The window as if some neighbouring words had not been written."""
         first, stop = self.firsts[[words.start, words.stop]]
         return Window(

@@ -50,7 +50,7 @@ def group(
     lengths = np.array([len(example.window.ids) for example in examples])
     groups: list[list[Example]] = []
     kind = None
-    for index in np.lexsort((lengths + random.random(len(lengths)), kinds)):
+    for index in np.lexsort((lengths + random.random(len(lengths)), kinds)).tolist():
         if kinds[index] != kind or (len(groups[-1]) + 1) * lengths[index] > pieces:
             groups.append([])
         kind = kinds[index]

@@ -44,7 +44,7 @@ class TrainingJob:
     def config_class(self) -> type[ModelConfig]:
         return ARCHITECTURES[self.architecture or self.settings.architecture]
 
-    def relabelled(self, change: Callable[[Iterable[Event]], Iterable[Event]]) -> "TrainingJob":
+    def relabelled(self, change: Callable[[Iterable[Event]], Iterable[Event]]) -> TrainingJob:
         """The same texts, with each one's events changed."""
         documents, dev = (
             [replace(document, events=tuple(change(document.events))) for document in part]
@@ -52,7 +52,7 @@ class TrainingJob:
         )
         return replace(self, documents=documents, dev=dev)
 
-    def triggers_only(self) -> "TrainingJob":
+    def triggers_only(self) -> TrainingJob:
         """Without arguments and `happened`."""
         return self.relabelled(bare)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -22,7 +22,6 @@ _THRESHOLDS = [step / 20 for step in range(2, 15)]
 DEFAULT_THRESHOLDS = {"threshold": 0.3, "role_threshold": 0.3}
 """For a dev set that is too small to choose by."""
 _TIE = 0.1  # Points of F1 that dev cannot tell apart.
-_Item = TypeVar("_Item")
 Labels = list[tuple[str, Hashable]]
 
 
@@ -117,9 +116,9 @@ def trigger_tally(words: Sequence[tuple[Example, Floats]], threshold: float) -> 
     return tally
 
 
-def best_threshold(
-    items: Sequence[_Item],
-    labels: Callable[[_Item, float], tuple[Labels, Labels]],
+def best_threshold[Item](
+    items: Sequence[Item],
+    labels: Callable[[Item, float], tuple[Labels, Labels]],
     thresholds: Sequence[float] = _THRESHOLDS,
 ) -> tuple[float, float]:
     """The highest micro F1 on dev, and the threshold that gives it.

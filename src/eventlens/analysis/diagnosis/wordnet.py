@@ -14,7 +14,7 @@ def depths(triggers: Mapping[str, Counter[str]]) -> dict[str, float] | None:
         from nltk.corpus import wordnet
 
         wordnet.ensure_loaded()
-    except (ImportError, LookupError):
+    except ImportError, LookupError:
         return None
     means = {}
     for name, counts in triggers.items():

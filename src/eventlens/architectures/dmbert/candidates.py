@@ -39,7 +39,7 @@ def with_fewer_negatives(examples: Sequence[Example], seed: int) -> list[Example
     positive = np.array([example.classes.max() > NO_EVENT for example in examples])
     negatives = np.random.default_rng(seed).permutation(np.flatnonzero(~positive))
     kept = np.union1d(np.flatnonzero(positive), negatives[: positive.sum()])
-    return [examples[index] for index in kept]
+    return [examples[index] for index in kept.tolist()]
 
 
 def recall_ceiling(whole: Sequence[Example], listed: Sequence[Example]) -> float:

@@ -70,7 +70,7 @@ class DateMention(NamedTuple):
     rule: str
     is_inferred: bool = False
 
-    def inferred(self, why: str) -> "DateMention":
+    def inferred(self, why: str) -> DateMention:
         return self._replace(rule=f"{self.rule}, {why}", is_inferred=True)
 
 

@@ -44,6 +44,6 @@ class Period(NamedTuple):
         first, last = self.first.isoformat(), self.last.isoformat()
         return next((first[:size] for size in (10, 7, 4) if first[:size] == last[:size]), None)
 
-    def gap(self, other: "Period") -> int:
+    def gap(self, other: Period) -> int:
         """In days; 0 if they overlap."""
         return max(0, (self.first - other.last).days, (other.first - self.last).days)

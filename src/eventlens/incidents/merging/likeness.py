@@ -55,7 +55,7 @@ def _weights() -> list[float]:
 
 def likeness(one: Profile, other: Profile) -> float:
     """The probability that they are one, if nothing forbids it."""
-    logit = sum(map(mul, _weights(), features(one, other)))
+    logit = sum(map(mul, _weights(), features(one, other), strict=True))
     if is_same_town := _is_same_town(one, other):
         logit += _SAME_TOWN
     if is_same_toll(one, other):

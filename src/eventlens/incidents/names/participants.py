@@ -52,7 +52,7 @@ class Participant(NamedTuple):
     is_new: bool  # The text introduces it: "a farm", and not "the farm".
     terms: frozenset[str]
 
-    def is_like(self, other: "Participant") -> bool:
+    def is_like(self, other: Participant) -> bool:
         return not self.terms.isdisjoint(other.terms)
 
 

@@ -31,7 +31,7 @@ class PlaceMention(NamedTuple):
     is_adjective: bool = False
     is_inferred: bool = False  # For an event of which it is no argument.
 
-    def inferred(self, why: str) -> "PlaceMention":
+    def inferred(self, why: str) -> PlaceMention:
         return self._replace(rule=f"{self.rule}, {why}", is_inferred=True)
 
 
@@ -59,7 +59,7 @@ def choose_places(
         uses[key].append((toponym, following if is_inside else None))
     names = [_weighed(pairs) for pairs in uses.values()]
     chosen = _first_choices(names)
-    trust = list(map(_trust, names, chosen))
+    trust = list(map(_trust, names, chosen, strict=True))
     for _ in range(2):
         rounds = [
             _scores(name, _neighbours(number, chosen, trust, dateline))
@@ -130,7 +130,7 @@ def _first_choices(names: Sequence[_Name]) -> list[Entry | None]:
 
         return max(name.priors, key=score, default=None)
 
-    return list(map(choice, names, votes))
+    return list(map(choice, names, votes, strict=True))
 
 
 def _trust(name: _Name, entry: Entry | None) -> float:

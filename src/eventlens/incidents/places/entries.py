@@ -43,7 +43,7 @@ class Entry(NamedTuple):
     population: int
     is_capital: bool = False
 
-    def kilometres(self, other: "Entry") -> float:
+    def kilometres(self, other: Entry) -> float:
         """Infinite, if either has no coordinates."""
         if self.latitude is None or other.latitude is None:
             return math.inf
@@ -55,7 +55,7 @@ class Entry(NamedTuple):
         share += math.cos(north) * math.cos(other_north) * math.sin(east / 2) ** 2
         return 2 * _EARTH * math.asin(min(1, math.sqrt(share)))
 
-    def holds(self, other: "Entry") -> bool:
+    def holds(self, other: Entry) -> bool:
         """Whether the other is in it, as far as the gazetteer tells."""
         if self.kind <= other.kind or self.country != other.country:
             return False

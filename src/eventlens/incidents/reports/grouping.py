@@ -30,7 +30,7 @@ class Group:
     place: PlaceMention | None = None
 
     @classmethod
-    def of(cls, claim: Claim) -> "Group":
+    def of(cls, claim: Claim) -> Group:
         (group := cls()).add(claim)
         return group
 

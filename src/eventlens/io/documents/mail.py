@@ -26,7 +26,7 @@ class _Part(Message):
     """Refuses, while the mail is parsed, what would take the parser quadratic time."""
 
     depth = 0
-    parts: list["_Part"]
+    parts: list[_Part]
 
     def attach(self, payload: Any) -> None:
         self.parts = payload.parts = getattr(self, "parts", [])

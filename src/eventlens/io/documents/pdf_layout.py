@@ -34,7 +34,7 @@ class Line(NamedTuple):
     size: float
     lead: float
 
-    def is_beside(self, other: "Line") -> bool:
+    def is_beside(self, other: Line) -> bool:
         return abs(self.y - other.y) < 0.5 * min(self.size, other.size)
 
 

@@ -43,7 +43,7 @@ def read(stream: io.BufferedReader, name: str, reading: ReadOptions) -> Iterator
         text = "\n\n".join(
             paragraph for part in parts for paragraph in _paragraphs(part) if paragraph
         )
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # ZIP, XML and the library each have errors of their own.
         raise InputError(

@@ -35,7 +35,7 @@ def read(
         _survey(archive, name, reading)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(archive.fp, read_only=True, data_only=True)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # ZIP, XML and the library each have errors of their own.
         raise _damaged(name, error) from None

@@ -47,7 +47,7 @@ class ProjectFile:
             if is_new:
                 self.path.touch(0o600)
             self._database = sqlite3.connect(
-                self.path, 30, isolation_level=None, check_same_thread=False
+                self.path, timeout=30, isolation_level=None, check_same_thread=False
             )
             self._database.execute("PRAGMA synchronous = FULL")
             if not self.query("SELECT 1 FROM sqlite_master") and create:

@@ -26,7 +26,7 @@ class Precision(msgspec.Struct, frozen=True):
     high: float
 
     @classmethod
-    def of(cls, verdicts: Iterable[bool]) -> "Precision":
+    def of(cls, verdicts: Iterable[bool]) -> Precision:
         own = list(verdicts)
         right, total = sum(own), len(own) + _Z**2
         middle = (right + _Z**2 / 2) / total

@@ -38,7 +38,7 @@ class Attribution(NamedTuple):
     steps: int
 
     @classmethod
-    def of(cls, pieces: Floats, window: Window, change: float, steps: int) -> "Attribution":
+    def of(cls, pieces: Floats, window: Window, change: float, steps: int) -> Attribution:
         """From the attributions [pieces, dimensions]."""
         signed = pieces.sum(1)
         shares = np.abs(signed) / max(np.abs(signed).sum(), 1e-30)
@@ -47,7 +47,7 @@ class Attribution(NamedTuple):
         return cls(words.sum(1), np.linalg.norm(words, axis=1), by_word, special, change, steps)
 
     @classmethod
-    def unpacked(cls, row: Floats, steps: int) -> "Attribution":
+    def unpacked(cls, row: Floats, steps: int) -> Attribution:
         signed, lengths, shares = np.split(row[2:], 3)
         return cls(signed, lengths, shares, float(row[0]), float(row[1]), steps)
 
@@ -64,7 +64,7 @@ class Attribution(NamedTuple):
             return self.piece_shares
         paper = word_score == "paper"
         sizes = np.exp(self.lengths - self.lengths.max()) if paper else np.abs(self.signed)
-        return (sizes / max(sizes.sum(), 1e-30)).astype(np.float32)
+        return (sizes / max(float(sizes.sum()), 1e-30)).astype(np.float32)
 
 
 def attribute(

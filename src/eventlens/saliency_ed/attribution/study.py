@@ -100,7 +100,7 @@ class SaliencyStudy:
         """A seeded sample of each type's sentences: examples, with the types each is drawn for."""
         # One order serves all types, so that they share sentences and thus forward passes.
         random = np.random.default_rng(self.job.settings.seed)
-        examples = [examples[n] for n in random.permutation(len(examples))]
+        examples = [examples[n] for n in random.permutation(len(examples)).tolist()]
         gold = self.gold_types(examples)
         chosen = gold & (gold.cumsum(0) <= self._sample)
         return [

@@ -18,7 +18,7 @@ class Concepts(NamedTuple):
     names: list[Concept]
     holds: Any  # Sparse [instances, concepts], of ones.
 
-    def only(self, *kinds: str) -> "Concepts":
+    def only(self, *kinds: str) -> Concepts:
         kept = [number for number, concept in enumerate(self.names) if concept.kind in kinds]
         return Concepts([self.names[number] for number in kept], self.holds[:, kept])
 

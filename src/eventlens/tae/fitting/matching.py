@@ -34,7 +34,7 @@ class Counts:
     instances: int
 
     @classmethod
-    def of(cls, vectors: Floats, cuts: Floats, holds: Any) -> "Counts":
+    def of(cls, vectors: Floats, cuts: Floats, holds: Any) -> Counts:
         both, fired = [], []
         for sign, cut in zip(SIGNS, cuts, strict=True):
             fires = (sign * vectors >= cut).astype(np.float32)

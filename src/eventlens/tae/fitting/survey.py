@@ -42,7 +42,7 @@ class NeuronMatches:
         self.types = len({concept.type for concept in concepts.names})
 
     @classmethod
-    def of(cls, pipeline: Pipeline, instances: Sequence[Instance]) -> "NeuronMatches":
+    def of(cls, pipeline: Pipeline, instances: Sequence[Instance]) -> NeuronMatches:
         def without(instance: Instance, role: str) -> Floats:
             window, words = instance.window, instance.trigger.words
             visible = ~instance.roles[role] | window.mask_of(words)
