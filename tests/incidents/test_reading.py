@@ -54,6 +54,12 @@ def test_a_trigger_that_tells_of_no_happening_makes_no_row(detector, type, text,
     [
         ("A bomb kills eight and injures five others in Lima.", (), ()),
         ("Gunmen attacked a hotel and a shop in Lima on Monday.", ("Gunmen",), ("hotel", "shop")),
+        ("Gunmen killed Ana Ruiz and a driver.", ("Gunmen",), ("Ana Ruiz", "driver")),
+        (
+            "Rebels destroyed a bank, a school, a church, a bridge and a clinic.",
+            ("Rebels",),
+            ("bank", "school", "church", "bridge", "clinic"),
+        ),
         ("A bomb killed 15 and injured at least 54 in Lima.", (), ()),
         ("Three blasts in the airport and a metro station killed 34 people.", (), ("34 people",)),
         ("Gunmen killed Ana Ruiz, a lawyer and member of parliament.", ("Gunmen",), ("Ana Ruiz",)),
@@ -118,7 +124,7 @@ def test_a_row_holds_what_its_sources_agree_on(rows):
     odd = report.format(7).replace(" in Huancayo", " and a shop in Huancayo")
     assert "shop" in rows(odd)[0].target
     [row] = rows(*(report.format(n) for n in (7, 7, 8, 7000)), odd)
-    assert (row.counts, row.disputed) == ({"killed": 8}, {"killed": (7, 8)})
+    assert (row.counts, row.disputed) == ({"killed": 8}, {"killed": (7, 8, 7000)})
     assert row.target == ("Kestrel Hotel", "7 guests")
 
 

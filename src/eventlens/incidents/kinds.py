@@ -48,8 +48,12 @@ def is_territorial(type_name: str) -> bool:
     return type_name.casefold() in _LISTS["territory"]
 
 
+def is_harmful(type_name: str) -> bool:
+    return kind_of(type_name) in ("violence", "harm")
+
+
 def is_physical(type_name: str) -> bool:
-    return kind_of(type_name) in ("violence", "harm") or is_territorial(type_name)
+    return is_harmful(type_name) or is_territorial(type_name)
 
 
 def are_wide(type_names: Iterable[str]) -> bool:

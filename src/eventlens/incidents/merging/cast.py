@@ -74,24 +74,28 @@ def _cell(own: dict[str, _Entry], opposite: dict[str, _Entry]) -> Cell:
     held = [name for name in own if votes[name] >= against.get(name_key(name), 0)]
     best = max((votes[name] for name in held), default=0)
     held.sort(key=lambda name: (not own[name].first.is_name, -votes[name]))
-    cell: Cell = {}
+    kept: dict[str, _Entry] = {}
     for name in held:
-        first = own[name].first
-        is_held = is_corroborated(votes[name], best, is_name=first.is_name)
-        if not first.is_name and sum(not own[n].first.is_name for n in cell) == _DESCRIPTIONS:
-            break
-        if is_held and (
-            first.is_name or not _adds_nothing(name, first, [own[n].first for n in cell])
+        first, earlier = own[name].first, [entry.first for entry in kept.values()]
+        if is_corroborated(votes[name], best, is_name=first.is_name) and (
+            first.is_name or not _adds_nothing(name, first, earlier)
         ):
-            cell[name] = own[name].evidence
-    return cell
+            kept[name] = own[name]
+    return {name: entry.evidence for name, entry in kept.items()}
 
 
 def _adds_nothing(description: str, named: Named, earlier: Sequence[Named]) -> bool:
-    """ "The group" adds nothing to any participant, "rebels" to a name, or "man" to a person's."""
-    word = description.lower()
-    is_somebody = named.is_person and " " not in word and not is_plural(word)
-    if is_somebody and any(other.is_name and other.is_person for other in earlier):
+    """ "The group" adds nothing to any participant, nor "rebels" to a name.
+
+    Nor does "the man" to a person's name, but "a man" may be another. A list stays whole.
+    """
+    word, evidence = description.lower(), named.evidence
+    if (earlier and word in _ANYBODY) or (word in ARMED and any(e.is_name for e in earlier)):
         return True
-    has_name = any(other.is_name for other in earlier)
-    return (bool(earlier) and word in _ANYBODY) or (has_name and word in ARMED)
+    if any(other.evidence.sentence == evidence.sentence for other in earlier):
+        return False
+    is_one = named.is_person and " " not in word and not is_plural(word)
+    is_known = is_one and not evidence.text.lower().startswith(("a ", "an "))
+    if is_known and any(other.is_name and other.is_person for other in earlier):
+        return True
+    return sum(not other.is_name for other in earlier) >= _DESCRIPTIONS

@@ -2,7 +2,7 @@
 
 import math
 
-from eventlens.incidents.kinds import Relation, are_wide, kind_of, relation
+from eventlens.incidents.kinds import Relation, are_wide, is_harmful, kind_of, relation
 from eventlens.incidents.merging.likeness import is_same_toll
 from eventlens.incidents.reports.grouping import are_apart
 from eventlens.incidents.reports.profiles import cosine
@@ -76,5 +76,5 @@ def are_set_apart(one: Profile, other: Profile) -> bool:
         return apart > _DISASTER_CYCLE
     # A toll seldom falls, and in a war each day brings a like event.
     falls = apart and 2 * later.tolls.get("killed", math.inf) < earlier.tolls.get("killed", 0)
-    is_violent = any(kind_of(name) in ("violence", "harm") for name in later.types)
+    is_violent = any(map(is_harmful, later.types))
     return bool(falls) or apart > (1 if is_violent and not later.looks_back else _NEWS_CYCLE)

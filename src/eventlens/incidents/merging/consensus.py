@@ -44,14 +44,19 @@ def agreed_place(places: Iterable[Entry]) -> Entry | None:
     return min(held, key=lambda place: (place.kind, -votes[place], place.name))
 
 
-def is_wild(toll: int, tolls: Sequence[int], *, is_latest: bool) -> bool:
-    """Whether one source's toll is so far above the others' that it is of some other incident.
+def agreed_toll(tolls: Sequence[tuple[str, int]]) -> int:
+    """Of tolls with their documents' dates. A toll is revised as days pass, so the latest stands.
 
-    A toll can rise steeply from one day to the next, so the latest may be far above them.
+    But among many, a lone one that is far above the others is likely of some other incident.
     """
-    if len(tolls) <= _MANY or _SHARE * tolls.count(toll) > len(tolls):
-        return False
-    return toll > (_WILD_IF_LATEST if is_latest else _WILD) * median_high(tolls)
+    numbers, days = Counter(number for _, number in tolls), {day for day, _ in tolls}
+    usual, latest = median_high(numbers.elements()), max(days) if len(days) > 1 else None
+
+    def is_wild(day: str, number: int) -> bool:
+        is_lone = len(tolls) > _MANY and _SHARE * numbers[number] <= len(tolls)
+        return is_lone and number > (_WILD_IF_LATEST if day == latest else _WILD) * usual
+
+    return max(toll for toll in tolls if not is_wild(*toll))[1]
 
 
 def support(evidence: Iterable[Evidence]) -> int:

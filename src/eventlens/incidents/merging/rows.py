@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from eventlens.incidents.counts import KINDS
 from eventlens.incidents.kinds import is_consequence, is_general, is_injury
 from eventlens.incidents.merging.cast import cast
-from eventlens.incidents.merging.consensus import agreed_date, agreed_place, is_wild
+from eventlens.incidents.merging.consensus import agreed_date, agreed_place, agreed_toll
 from eventlens.incidents.names.corpus import CorpusNames
 from eventlens.incidents.records import Evidence, Incident, Mention
 from eventlens.incidents.reports.report import Report
@@ -43,8 +43,7 @@ def incident_of(
     counts, disputed = {}, {}
     for kind in KINDS if any(report.tolls for report in reports) else ():
         if tolls := _tolls(reports, kind):
-            # A toll is revised as days pass, so the latest document's stands.
-            counts[kind] = max((r.source.date or "", toll.value) for r, toll in tolls)[1]
+            counts[kind] = agreed_toll([(r.source.date or "", toll.value) for r, toll in tolls])
             evidence[kind] = [moved(*pair) for pair in tolls]
             if len(numbers := sorted({toll.value for _, toll in tolls})) > 1:
                 disputed[kind] = tuple(numbers)
@@ -72,16 +71,8 @@ def incident_of(
 
 
 def _tolls(reports: Sequence[Report], kind: str) -> list[tuple[Report, Evidence]]:
-    """Those of the whole incident. The reports are in the order of their dates."""
+    """Those of the whole incident."""
     given = [(r, toll) for r in reports for toll in r.tolls if toll.kind == kind]
-    numbers = [toll.evidence.value for _, toll in given]
-    days = [r.source.date or "" for r, _ in given]
-    latest = max(days, default="") if len(set(days)) > 1 else None
-    given = [
-        (r, toll)
-        for r, toll in given
-        if not is_wild(toll.evidence.value, numbers, is_latest=r.source.date == latest)
-    ]
     largest = max((toll.evidence.value for _, toll in given), default=0)
     return [(r, t.evidence) for r, t in given if not t.is_part or t.evidence.value == largest]
 

@@ -8,15 +8,14 @@ from eventlens.incidents.article import Article, Stretch
 from eventlens.incidents.counts import Toll
 from eventlens.incidents.kinds import kind_of
 from eventlens.incidents.lexicon import usage
-from eventlens.incidents.names.aliases import is_place_name, is_state_name
-from eventlens.incidents.names.participants import AS_WRITTEN, Participant, Participants
-from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS, is_plural
+from eventlens.incidents.names.participants import Participants
+from eventlens.incidents.names.words import AUXILIARIES, DETERMINERS
 from eventlens.incidents.numbers import NUMBER
-from eventlens.incidents.reports import clauses
 from eventlens.incidents.reports.claim import Claim
+from eventlens.incidents.reports.parties import Parties
 from eventlens.incidents.reports.senses import is_aside
 from eventlens.incidents.reports.setting import Setting
-from eventlens.incidents.reports.slots import Slots, is_a_force, modifies, no_slots, slots_of
+from eventlens.incidents.reports.slots import Slots, no_slots, slots_of
 from eventlens.records import Event, is_fact
 from eventlens.text.phrases import PREPOSITIONS
 
@@ -41,9 +40,6 @@ _TYPE_OF_COUNT = {
     "displaced": "Displacement",
     "rescued": "Rescue",
 }
-_FLEES = "flee", "flees", "fled", "fleeing"  # Whoever does that is an incident's target.
-_HARMFUL = "violence", "harm"
-_OF_THE_LIVING = "killed", "injured", "missing", "arrested", "infected"
 
 
 class ClaimReader:
@@ -54,8 +50,9 @@ class ClaimReader:
         """In the order of the text."""
         claims = [c for c in map(self._begun, events) if not self._setting.is_in_a_date(c.trigger)]
         nouns = {claim.trigger.end for claim in claims if claim.is_noun}
+        parties = Parties(self._article, self._participants, nouns)
         for claim in claims:
-            self._fill(claim, nouns)
+            self._fill(claim, parties)
             claim.is_aside = is_aside(self._article, claim)
         if any(kind_of(claim.type) not in ("minor", "peaceful") for claim in claims):
             claims += self._of_counts({at for claim in claims for at in range(*claim.trigger)})
@@ -77,59 +74,15 @@ class ClaimReader:
         )
         return claim
 
-    def _fill(self, claim: Claim, nouns: set[int]) -> None:
-        """`nouns` has the end of each noun that is a trigger. "The blast" is no participant."""
-        slots, is_harmful = slots_of(self._article, claim), kind_of(claim.type) in _HARMFUL
-        counted = counts.kind_counted(claim.word, claim.type)
-        sides = {"target": claim.targets, "actor": claim.actors}
-        for slot, own in sides.items():
-            own += (p for span in slots[slot] for p in self._taking_part(claim, slot, span, nouns))
-        for slot, find, rule in clauses.FINDERS if is_harmful else ():
-            if not sides[slot] and (span := find(self._article, claim)):
-                slots[slot].append(span)
-                found = self._taking_part(claim, slot, span, nouns)
-                sides[slot] += (p._replace(rule=rule) if p.rule == AS_WRITTEN else p for p in found)
-        suffering = {target.span for target in claim.targets}
-        claim.actors[:] = [
-            actor
-            for actor in claim.actors
-            if actor.span not in suffering
-            and not (is_harmful and is_place_name(actor.name) and not is_state_name(actor.name))
-        ]
-        if claim.word in _FLEES and not any(target.is_person for target in claim.targets):
-            claim.actors, claim.targets = [], claim.actors
+    def _fill(self, claim: Claim, parties: Parties) -> None:
+        slots = slots_of(self._article, claim)
+        parties.fill(claim, slots)
         claim.causes = slots["actor"]
-        if counted:
+        if counted := counts.kind_counted(claim.word, claim.type):
             phrases = [*slots["target"], *(slots["actor"] if counted == "displaced" else ())]
             tolls = (counts.toll_of(self._article, counted, phrase) for phrase in phrases)
             claim.toll = next(filter(None, tolls), None) or self._toll_near(counted, claim.trigger)
         self._set(claim, slots)
-
-    def _taking_part(
-        self, claim: Claim, slot: str, argument: Stretch, nouns: set[int]
-    ) -> list[Participant]:
-        found = self._participants(argument, acting=slot == "actor")
-        if modifies(self._article, claim, argument):
-            found = [p for p in found if p.is_name or (slot == "actor" and is_a_force(p.name))]
-        if kind_of(claim.type) in _HARMFUL:
-            found = [
-                p for p in found if p.head.end not in nouns or p.is_person or is_a_force(p.name)
-            ]
-            found = [p for p in found if slot == "target" or not self._is_a_site(p)]
-        if slot == "target" and counts.kind_counted(claim.word, claim.type) in _OF_THE_LIVING:
-            found = list(filter(self._may_be_alive, found))
-        return found
-
-    def _is_a_site(self, participant: Participant) -> bool:
-        head = self._article.lower[slice(*participant.head)]
-        return not participant.is_name and usage(head).location > 0.55
-
-    def _may_be_alive(self, participant: Participant) -> bool:
-        head = self._article.lower[slice(*participant.head)]
-        if participant.is_name:
-            return participant.is_person or is_plural(head) or not is_place_name(participant.name)
-        use = usage(head)
-        return use.person > 0.15 or max(use.location, use.event, use.thing) < 0.4
 
     def _of_counts(self, taken: set[int]) -> Iterator[Claim]:
         article = self._article

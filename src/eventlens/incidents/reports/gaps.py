@@ -8,7 +8,7 @@ from itertools import islice
 
 from eventlens.incidents.article import Article
 from eventlens.incidents.dates.expressions import DateMention
-from eventlens.incidents.kinds import kind_of
+from eventlens.incidents.kinds import is_harmful
 from eventlens.incidents.names.blame import armed, blamed, identified
 from eventlens.incidents.names.participants import Participant, Participants
 from eventlens.incidents.reports.grouping import Group
@@ -25,7 +25,6 @@ _OF_SEVERAL = re.compile(
     r"\b(?:the|these|both) (?:\w+ )?"
     r"(?:attacks|bombings|blasts|explosions|bombs|killings|murders|actions|acts)\b"
 )
-_HARMFUL = "violence", "harm"
 _REFERS_FROM = 4  # Sentences after a mention, within which "the incident" means it.
 _MOST_READ = 60
 _STORY = 3
@@ -57,7 +56,7 @@ class Gaps:
             if group.is_vague:
                 continue
             own = _sentences(group)
-            if any(kind_of(name) in _HARMFUL for name in group.types):
+            if any(map(is_harmful, group.types)):
                 self._add_participants(group, own)
             about = [] if group.date and group.place else list(self._about_the_same(group, own))
             group.date = group.date or next(self._dates(group, about, previous), None)

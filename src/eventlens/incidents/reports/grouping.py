@@ -8,7 +8,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from eventlens.incidents.dates.expressions import DateMention
-from eventlens.incidents.kinds import Relation, are_wide, is_consequence, kind_of, relation
+from eventlens.incidents.kinds import (
+    Relation,
+    are_wide,
+    is_consequence,
+    is_harmful,
+    kind_of,
+    relation,
+)
 from eventlens.incidents.lexicon import usage
 from eventlens.incidents.names.participants import Participant
 from eventlens.incidents.places.choosing import PlaceMention
@@ -240,7 +247,7 @@ def _differs_in_names(claim: Claim, others: Sequence[Claim]) -> bool:
         or other.is_noun != claim.is_noun
     ]
     everybody = [p for other in others for p in (*other.actors, *other.targets)]
-    is_harm = kind_of(claim.type) in ("violence", "harm")
+    is_harm = is_harmful(claim.type)
     for slot in ("actors", "targets"):
         # Of an attack's targets only people count: it may hit a named hotel and its guests.
         own, theirs = (
