@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eventlens.errors import InputError, unknown
+from eventlens.executor import available_cores, ordered_map
 from eventlens.model.config import EventType
 from eventlens.model.folder import ModelFolder
 from eventlens.model.triggers import FIRST_TYPE, INSIDE, NO_EVENT, softmax
@@ -47,8 +48,7 @@ class Compiler:
         self._tuning, self._role_tuning = tuning or Tuning(), roles or RoleTuning()
 
     def __call__(self, schema: Schema) -> Compiled:
-        entries = list(map(self._entry, schema.types))
-        readings = [reading_of(e, self._folder, self._encoder, self._role_tuning) for e in entries]
+        entries, readings = zip(*self._prepared(schema.types), strict=True)
         arrays = self._head(entries) | self._examples(entries)
         types = tuple(map(_event_type, entries, readings, strict=True))
         plain = Compiled(types, arrays | reader_arrays(readings, self._folder))
@@ -97,6 +97,18 @@ class Compiler:
                 weights.astype("f"),
             )
         return moves
+
+    def _prepared(self, types: Sequence[SchemaType]) -> list[tuple[Entry, Reading]]:
+        """Side by side, but for the first type, which opens the encoder for the others."""
+        from threadpoolctl import threadpool_limits
+
+        def prepared(written: SchemaType) -> tuple[Entry, Reading]:
+            entry = self._entry(written)
+            return entry, reading_of(entry, self._folder, self._encoder, self._role_tuning)
+
+        with threadpool_limits(1, "blas"):  # Its threads would fight with ours.
+            first = prepared(types[0])
+            return [first, *ordered_map(prepared, types[1:], threads=available_cores(), chunk=1)]
 
     def _check_can_learn(self, written: SchemaType) -> None:
         if not reads_definitions(self._folder):
