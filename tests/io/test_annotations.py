@@ -1,22 +1,17 @@
-"""CoNLL, Doccano, Label Studio, Prodigy and MAVEN."""
+"""Annotation tools: Doccano, Label Studio, Prodigy and WebAnno."""
 
 import json
-import logging
-import zipfile
 
 import pandas
 import pytest
 from hypothesis import HealthCheck, assume, given, settings
-from seqeval.metrics.sequence_labeling import get_entities
 
 import eventlens
 from eventlens import Document, Event, InputError
-from eventlens.text.cleaning import CleanText
-from eventlens.text.excerpts import excerpts
+from tests.io.labels import MAVEN, TEXT, read, shape
 from tests.samples import NEWS, write_lines
 from tests.strategies import labelled_documents
 
-TEXT = "🔥 Rebels attacked the port."
 DOCCANO = {
     "id": 7,
     "text": TEXT,
@@ -51,32 +46,6 @@ LABEL_STUDIO = {
     "data": {"text": TEXT},
     "annotations": [{"result": RESULT}, {"result": [], "was_cancelled": True}],
 }
-MAVEN = {
-    "id": "d1",
-    "title": "A raid",
-    "content": [
-        {"sentence": "War came.", "tokens": ["War", "came", "."]},
-        {
-            "sentence": 'The "rebels" attacked and killed.',
-            "tokens": ["The", "``", "rebels", "''", "attacked", "and", "killed", "."],
-        },
-    ],
-    "events": [
-        {"type": "Attack", "type_id": 23, "mention": [{"id": "m1", "sent_id": 1, "offset": [4, 5]}]}
-    ],
-    "negative_triggers": [{"id": "n1", "sent_id": 1, "offset": [2, 3]}],
-}
-
-
-def read(path, **options):
-    return list(eventlens.read(path, labels=True, **options))
-
-
-def shape(document):
-    return [
-        (e.type, e.start, e.end, [(a.role, a.start, a.end) for a in e.arguments])
-        for e in document.events
-    ]
 
 
 @pytest.mark.parametrize("record", [DOCCANO, PRODIGY, LABEL_STUDIO])
@@ -161,93 +130,6 @@ def test_pre_annotations_keep_spans_and_roles_and_name_the_rest(tmp_path, caplog
     for name in ("attributes", "happened"):
         has = any(getattr(event, name) is not None for event in document.events)
         assert (f"no place for {name}" in caplog.text) == has
-
-
-@pytest.mark.parametrize(
-    "tags",
-    [
-        "B-A I-A O B-A B-B",
-        "I-A I-A O I-A I-B",
-        "B-A E-A O S-A S-B",
-        "B-A E-A B-A E-A S-A",
-        "O I-A B-A I-B O",
-    ],
-)
-def test_conll_agrees_with_seqeval(tmp_path, tags):
-    lines = [f"{word}  NN\t{tag}" for word, tag in zip("a#cde", tags.split(), strict=True)]
-    (tmp_path / "a.conll").write_text("\r\n".join(["\ufeff-DOCSTART- O", "", "# id = 1", *lines]))
-    [document] = read(tmp_path / "a.conll")
-    assert [(e.type, e.start // 2, e.end // 2) for e in document.events] == get_entities(
-        tags.split()
-    )
-    assert document.extra["group"].endswith("a.conll:1")
-
-
-def test_conll_that_mixes_triggers_with_roles(tmp_path, caplog):
-    (tmp_path / "a.txt").write_text(
-        "aspirin I-Drug\ncaused I-Harm.Trigger\npain I-Effect\n\nbare\n"
-    )
-    documents = eventlens.read(tmp_path / "a.txt", labels=True, format="conll")
-    assert shape(next(documents)) == [("Harm", 8, 14, [])]
-    with pytest.raises(InputError, match=r"a\.txt:5: a token without a tag"):
-        next(documents)
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(document=labelled_documents())
-def test_conll_keeps_each_trigger_or_names_it(tmp_path, caplog, document):
-    def triggers(documents):
-        shown = ((sentence, e) for d in documents for _, e, sentence in excerpts(d))
-        return {
-            (e.type, "".join(s.text[e.start - s.start : e.end - s.start].split())) for s, e in shown
-        }
-
-    caplog.clear()
-    caplog.set_level(logging.WARNING)
-    eventlens.write([document], tmp_path / "a.conll")
-    back = read(tmp_path / "a.conll")
-    assert "".join("".join(d.text for d in back).split()) == "".join(
-        CleanText(document.text).text.split()
-    )
-    assert {(e.type, "".join(e.text.split())) for d in back for e in d.events} <= triggers(
-        [document]
-    )
-    lost = len(document.events) - sum(len(d.events) for d in back)
-    assert (f"are left out: {lost}," in caplog.text) == (lost > 0)
-
-
-def test_a_label_inside_a_token_is_not_lost(tmp_path):
-    document = Document("They counterattacked.", events=(Event(type="T", start=12, end=20),))
-    eventlens.write([document], tmp_path / "a.conll")
-    assert [event.text for event in read(tmp_path / "a.conll")[0].events] == ["attacked"]
-
-
-def test_mavens_candidate_score_is_named_beside_the_span_score(cli, tmp_path):
-    [gold] = read(path := write_lines(tmp_path / "valid.jsonl", [MAVEN]))
-    assert (gold.text, gold.events[0].text) == (
-        'War came.\n\nThe "rebels" attacked and killed.',
-        "attacked",
-    )
-    found = [Event(type="Attack", start=24, end=32), Event(type="Killing", start=37, end=43)]
-    eventlens.write([gold.with_events(found)], tmp_path / "found.jsonl")
-    command = ["evaluate", path, "--predictions", tmp_path / "found.jsonl"]
-    [scores] = cli(*command, "--json").records
-    assert (scores["candidates"]["f1"], round(scores["micro"]["f1"], 1)) == (100, 66.7)
-    assert "MAVEN's candidates" in cli(*command).out
-
-
-def test_mavens_submission(cli, tmp_path):
-    listed = [*MAVEN["events"][0]["mention"], *MAVEN["negative_triggers"]]
-    path = write_lines(
-        tmp_path / "test.jsonl", [{"id": "d1", "content": MAVEN["content"], "candidates": listed}]
-    )
-    result = cli("detect", path, "-o", tmp_path / "submit.zip", "--to", "maven")
-    assert json.loads(zipfile.ZipFile(tmp_path / "submit.zip").read("results.jsonl")) == {
-        "id": "d1",
-        "predictions": [{"id": "n1", "type_id": 0}, {"id": "m1", "type_id": 23}],
-    }
-    assert "events have no candidate" in result.err
-    cli("detect", "-t", TEXT, "--to", "maven").assert_error(2, "candidates")
 
 
 @pytest.mark.parametrize(
@@ -365,35 +247,6 @@ def test_webanno_with_relations_slots_and_stacked_spans(tmp_path):
         ("Close", 30, 39, []),
         ("End", 30, 34, []),
     ]
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.txt", "New\tO\nYork\tO\nfell\tB-Fall\n"),
-        ("a.conll", "New York\tO\nfell\tB-Fall\n"),
-        ("a.conll", "1 New O\n2 York O\n3 fell B-Fall\n"),
-        (
-            "a.conll",
-            "#begin document a\na 0 0 New -\na 0 1 York -\na 0 2 fell B-Fall\n\n#end document",
-        ),
-    ],
-)
-def test_variants_of_conll(tmp_path, name, content):
-    (tmp_path / name).write_text(content)
-    [document] = read(tmp_path / name)
-    assert (document.text, shape(document)) == ("New York fell", [("Fall", 9, 13, [])])
-
-
-@pytest.mark.parametrize("options", [[], ["--from", "omnievent"]])
-def test_omnievents_test_files(cli, tmp_path, options):
-    record = {
-        "text": TEXT,
-        "candidates": [{"id": "c", "trigger_word": "attacked", "position": [9, 17]}],
-    }
-    path = write_lines(tmp_path / "a.jsonl", [record])
-    assert cli("detect", path, *options).records[0]["events"][0]["type"] == "Attack"
-    cli("evaluate", path, *options).assert_error(1, 'no "events"')
 
 
 def test_doccanos_span_on_an_emoji_does_not_take_the_space_after_it(tmp_path):
