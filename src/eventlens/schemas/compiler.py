@@ -99,7 +99,7 @@ class Compiler:
         return moves
 
     def _prepared(self, types: Sequence[SchemaType]) -> list[tuple[Entry, Reading]]:
-        """Side by side, but for the first type, which opens the encoder for the others."""
+        """Side by side, after the first type, so that the threads mostly find the encoder open."""
         from threadpoolctl import threadpool_limits
 
         def prepared(written: SchemaType) -> tuple[Entry, Reading]:

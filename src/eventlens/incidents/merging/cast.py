@@ -74,14 +74,16 @@ def _cell(own: dict[str, _Entry], opposite: dict[str, _Entry]) -> Cell:
     held = [name for name in own if votes[name] >= against.get(name_key(name), 0)]
     best = max((votes[name] for name in held), default=0)
     held.sort(key=lambda name: (not own[name].first.is_name, -votes[name]))
-    kept: dict[str, _Entry] = {}
+    cell: Cell = {}
+    earlier: list[Named] = []
     for name in held:
-        first, earlier = own[name].first, [entry.first for entry in kept.values()]
+        first, evidence = own[name]
         if is_corroborated(votes[name], best, is_name=first.is_name) and (
             first.is_name or not _adds_nothing(name, first, earlier)
         ):
-            kept[name] = own[name]
-    return {name: entry.evidence for name, entry in kept.items()}
+            cell[name] = evidence
+            earlier.append(first)
+    return cell
 
 
 def _adds_nothing(description: str, named: Named, earlier: Sequence[Named]) -> bool:

@@ -23,9 +23,10 @@ def agreed_date(reports: Sequence[Report]) -> str | None:
     votes = Counter[str]()
     for date, is_sure in dated:
         votes[str(date.value)] += 1 + is_sure
-    support = {day: sum(n for other, n in votes.items() if day.startswith(other)) for day in votes}
-    held = [day for day in votes if _SHARE * support[day] >= max(support.values())]
-    return min(held, key=lambda day: (-len(day), -support[day], day), default=None)
+    backing = {day: sum(n for other, n in votes.items() if day.startswith(other)) for day in votes}
+    most = max(backing.values(), default=0)
+    held = [day for day in votes if _SHARE * backing[day] >= most]
+    return min(held, key=lambda day: (-len(day), -backing[day], day), default=None)
 
 
 def agreed_place(places: Iterable[Entry]) -> Entry | None:
